@@ -1,0 +1,1 @@
+"""From a file to a matrix: reading, column roles, preparation and generators."""

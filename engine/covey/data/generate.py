@@ -1,0 +1,49 @@
+"""Gaussian mixtures like DS1 to DS5 of the RSPCE paper."""
+
+import numpy as np
+
+from covey.errors import CoveyError
+
+_TRIES_PER_BOX = 100
+
+
+def make_mixture(
+    rows: int = 20_000,
+    columns: int = 2,
+    k: int = 10,
+    separation: float = 6.0,
+    imbalance: float = 3.0,
+    noise: float = 0.0,
+    random_state: int | None = 0,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Shuffled rows from `k` round Gaussians of deviation 1, and their labels.
+
+    No two centres are closer than `separation`. The largest cluster has `imbalance` times the rows of the smallest.
+    A share `noise` of the rows is spread evenly over the clusters' box, with the label -1.
+    """
+    if min(columns, k) < 1 or rows < k or separation < 0 or imbalance < 1 or not 0 <= noise < 1:
+        raise CoveyError("A mixture needs a column, a row per cluster, an imbalance of 1 or more and noise below 1.")
+    random = np.random.default_rng(random_state)
+    centres = _place_centres(k, columns, random) * separation
+    strays = round(rows * noise)
+    shares = np.linspace(imbalance, 1, k).cumsum()
+    sizes = np.diff(np.round(shares / shares[-1] * (rows - strays)).astype(int), prepend=0)
+    labels = random.permutation(np.repeat(np.arange(-1, k), [strays, *sizes]))
+    X = random.standard_normal((rows, columns))
+    X += centres[labels]
+    X[labels < 0] = random.uniform(centres.min(axis=0) - 4, centres.max(axis=0) + 4, (strays, columns))
+    return X, labels
+
+
+def _place_centres(k: int, columns: int, random: np.random.Generator) -> np.ndarray:
+    """Centres at least 1 apart in a box that grows only when it is full, so that many pairs are nearly that close."""
+    side = 1.3 * k ** (1 / columns) * min(1.0, np.sqrt(3 / columns))
+    centres = np.zeros((1, columns))
+    while len(centres) < k:
+        for centre in random.uniform(-side / 2, side / 2, (_TRIES_PER_BOX, columns)):
+            if np.linalg.norm(centres - centre, axis=1).min() >= 1:
+                centres = np.vstack([centres, centre])
+                break
+        else:
+            side *= 1.05
+    return centres

@@ -1,0 +1,1 @@
+"""numba kernels: arrays in, arrays out. All are serial, release the GIL and are cached on disk."""

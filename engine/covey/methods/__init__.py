@@ -1,0 +1,1 @@
+"""The clustering methods, a module or package each, and their registry."""

@@ -1,0 +1,48 @@
+"""A method's settings, declared once. Sliders, command-line options, checks and presets all come from here."""
+
+from dataclasses import dataclass, field, fields
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from covey.errors import CoveyError
+
+
+@dataclass(frozen=True)
+class Parameter:
+    default: Any  # its type is the parameter's: bool, int or float
+    label: str
+    help: str
+    low: float = 0
+    high: float = 1  # the slider's end
+    step: float = 1
+    open_ended: bool = False  # the library and the command line may go past `high`
+    counts_rows: bool = False  # the slider ends at the table's rows
+    published: Any = None  # the paper's value, where Covey's default departs from it or a user might
+    costly: bool = True  # changing it repeats the method's costly stage
+    rare: bool = False  # shown under "More"
+
+    def check(self, name: str, value: Any) -> None:
+        if isinstance(self.default, bool):
+            if not isinstance(value, bool | np.bool_):
+                raise CoveyError(f"{name} must be True or False, not {value!r}.")
+            return
+        whole = isinstance(self.default, int)
+        high = np.inf if self.open_ended else self.high
+        if not isinstance(value, Integral if whole else Real) or not self.low <= float(value) <= high:
+            bounds = f"of at least {self.low:g}" if self.open_ended else f"from {self.low:g} to {self.high:g}"
+            raise CoveyError(f"{name} must be a {'whole ' if whole else ''}number {bounds}, not {value!r}.")
+
+
+def parameter(default: Any, label: str, help: str, **details: Any) -> Any:
+    """A field of an estimator's dataclass that users can set."""
+    return field(default=default, metadata={"parameter": Parameter(default, label, help, **details)})
+
+
+def parameters_of(estimator: Any) -> dict[str, Parameter]:
+    return {each.name: each.metadata["parameter"] for each in fields(estimator) if each.metadata}
+
+
+def published_settings(estimator: Any) -> dict[str, Any]:
+    return {name: each.published for name, each in parameters_of(estimator).items() if each.published is not None}

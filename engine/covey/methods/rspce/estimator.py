@@ -1,0 +1,104 @@
+"""The RSPCE estimator."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from covey.methods.base import CentreClusterer
+from covey.methods.lloyd import lloyd
+from covey.methods.parameters import parameter
+from covey.methods.rspce.balls import Balls, Ensemble, balls_of, merge_balls
+from covey.methods.rspce.blocks import draw_blocks
+from covey.methods.rspce.inice import cluster_block
+from covey.threads import parallel_map
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class RSPCE(CentreClusterer):
+    """Find the number of clusters from random blocks of rows, then label all rows by k-means.
+
+    Each block's density peaks become cluster balls. Balls that overlap are one cluster, and a cluster counts if
+    enough blocks found it. The search takes the same time on any number of rows, and grows with the square of
+    `block_size`. It suits round clusters; rings and bands are cut up or missed. Without valleys in the density
+    the answer is one cluster. Source: Mahmud et al., Journal of Big Data 10:40, 2023.
+
+    Beside the usual attributes: `blocks_` (row numbers, a block per line), `block_k_`, `blocks_overlap_`, `balls_`
+    and `ensemble_`.
+    """
+
+    title = "RSPCE"
+    summary = "Finds the number of clusters by a vote of random samples. Best for round groups, at any size."
+
+    block_size: int = parameter(
+        5000,
+        "Rows per block",
+        "The size of each random sample (the paper's n). Larger blocks see smaller clusters, and take longer.",
+        low=20,
+        high=20_000,
+        step=10,
+        counts_rows=True,
+        published=5000,
+    )
+    n_blocks: int = parameter(
+        10, "Number of blocks", "How many random samples vote (the ensemble size b).", low=1, high=50, open_ended=True
+    )
+    ball_threshold: float = parameter(
+        0.5,
+        "Ball threshold",
+        "Two cluster balls are one cluster if their centres are within this share of their summed radii "
+        "(the paper's ½-ball intersection). Higher merges more.",
+        low=0.05,
+        high=3.0,
+        step=0.05,
+        open_ended=True,
+        published=0.5,
+        costly=False,
+    )
+    support: float = parameter(
+        0.4,
+        "Support",
+        "The share of the blocks that must find a cluster for it to count. The paper keeps every cluster (0).",
+        step=0.05,
+        published=0.0,
+        costly=False,
+    )
+    trim_balls: bool = parameter(
+        True,
+        "Trim crowded balls",
+        "Shrink a ball so that it stops halfway to its block's next centre. With many columns, untrimmed balls "
+        "swallow their neighbours. The paper does not trim.",
+        published=False,
+        costly=False,
+        rare=True,
+    )
+    random_state: Any = None
+
+    def merge(self, balls: Balls) -> Ensemble:
+        return merge_balls(balls, self.ball_threshold, self.support, self.trim_balls)
+
+    def support_sentence(self) -> str:
+        agreeing, blocks = int((self.block_k_ == self.n_clusters_).sum()), len(self.block_k_)
+        return f"{agreeing} of {blocks} blocks agree{'s' if agreeing == 1 else ''}." if blocks > 1 else ""
+
+    def _survey(self, X: np.ndarray) -> None:
+        random = self._random()
+        self.blocks_ = draw_blocks(len(X), self.block_size, self.n_blocks, random)
+        self.blocks_overlap_ = self.blocks_.size > len(X)
+        randoms = random.spawn(self.n_blocks)
+
+        def survey_block(number: int) -> Balls:
+            block = X[self.blocks_[number]]
+            return balls_of(block, cluster_block(block, randoms[number]), number)
+
+        found = parallel_map(survey_block, range(self.n_blocks), "Clustering the blocks")
+        self.balls_ = Balls(*(np.concatenate(arrays) for arrays in zip(*found, strict=True)))
+        self.block_k_ = np.bincount(self.balls_.blocks)
+
+    def _conclude(self, X: np.ndarray) -> None:
+        self.ensemble_ = self.merge(self.balls_)
+        self._adopt(lloyd(X, self.ensemble_.centres, step="Labelling every row"))
+        if self.blocks_overlap_:
+            self.notes_.append(
+                f"With {len(X):,} rows the blocks overlap, so their agreement is weaker evidence than it looks."
+            )

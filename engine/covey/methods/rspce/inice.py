@@ -1,0 +1,91 @@
+"""I-niceDP (the paper's Algorithm 2): the clusters of one block."""
+
+import numpy as np
+from scipy.spatial.distance import cdist
+from sklearn.utils.extmath import randomized_svd
+
+from covey.methods.lloyd import Partition, lloyd
+from covey.methods.neighbours import neighbours
+from covey.methods.rspce.shells import shells
+from covey.methods.rspce.valleys import Valleys
+from covey.progress import checkpoint
+
+_OBSERVERS = 3
+_NEIGHBOURS = 15
+_WIDEST_VIEW = 40
+_RIVALS = 3  # a centre must be parted from this many of the nearest others
+_DIP = 3.0  # Poisson standard deviations
+_SMALL_BLOCK_DIP = 2.0
+_FIRST_PASS_DIP = 0.7
+
+
+def cluster_block(block: np.ndarray, random: np.random.Generator) -> Partition:
+    if len(block) < 4:
+        return lloyd(block, block[:1])
+    n_neighbours = int(np.clip(np.sqrt(len(block)) * 0.6, 2, _NEIGHBOURS))
+    dip = float(np.interp(np.log10(len(block)), [2, 3], [_SMALL_BLOCK_DIP, _DIP]))
+    view = _narrowed(block, random)
+    peaks = block[_parted(view, _density_peaks(view, n_neighbours, random), dip * _FIRST_PASS_DIP, random)].mean(axis=1)
+    valleys = Valleys(block, n_neighbours, random)
+    # Peaks were picked for being dense, which fakes valleys between them. Centres after k-means were not.
+    while True:
+        partition = lloyd(block, peaks)
+        peaks = _join_unparted(partition, valleys, dip)
+        if len(peaks) == len(partition.centres):
+            return partition
+
+
+def _narrowed(block: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """A wide block's leading principal components: noise in hundreds of columns hides who is whose neighbour."""
+    if min(block.shape) <= _WIDEST_VIEW:
+        return block
+    left, spread, _ = randomized_svd(block - block.mean(axis=0), _WIDEST_VIEW, n_iter=2, random_state=random.integers(2**31))
+    return np.ascontiguousarray(left * spread)
+
+
+def _density_peaks(block: np.ndarray, n_neighbours: int, random: np.random.Generator) -> np.ndarray:
+    """The neighbourhoods of the rows with no denser neighbour in their own shell, densest first.
+
+    In many columns even the densest row is far from its cluster's middle. Its neighbourhood's mean is not.
+    """
+    near, distances = neighbours(block, block, n_neighbours + 1)
+    order = np.argsort(distances.mean(axis=1), kind="stable")
+    rank = np.argsort(order)
+    denser = rank[near] < rank[:, None]
+    is_peak = np.zeros(len(block), dtype=bool)
+    for observer in random.uniform(block.min(axis=0), block.max(axis=0), (_OBSERVERS, block.shape[1])):
+        shell = shells(cdist(observer[None], block)[0])
+        is_peak |= ~(denser & (shell[near] == shell[:, None])).any(axis=1)
+    return near[order[is_peak[order]]]
+
+
+def _parted(block: np.ndarray, neighbourhoods: np.ndarray, dip: float, random: np.random.Generator) -> np.ndarray:
+    """The neighbourhoods that a valley parts from the nearest denser ones."""
+    candidates, valleys = block[neighbourhoods].mean(axis=1), Valleys(block, neighbourhoods.shape[1] - 1, random)
+    kept, ends = [0], [valleys.look_from(candidates[0])]
+    for index in range(1, len(candidates)):
+        checkpoint()
+        end = valleys.look_from(candidates[index])
+        rivals = np.argsort(((candidates[kept] - candidates[index]) ** 2).sum(axis=1))[:_RIVALS]
+        if all(valleys.depth(end, ends[rival]) >= dip for rival in rivals):
+            kept.append(index)
+            ends.append(end)
+    return neighbourhoods[kept]
+
+
+def _join_unparted(partition: Partition, valleys: Valleys, dip: float) -> np.ndarray:
+    """The centres after joining neighbours with no valley between them, shallowest first and each at most once."""
+    centres, sizes = partition.centres.copy(), np.bincount(partition.labels)
+    ends = [valleys.look_from(centre, partition.labels == index) for index, centre in enumerate(partition.centres)]
+    rivals = np.argsort(cdist(centres, centres), axis=1)[:, 1 : _RIVALS + 1]
+    pairs = {(min(a, b), max(a, b)) for a, row in enumerate(rivals.tolist()) for b in row if a != b}
+    gone: list[int] = []
+    touched: set[int] = set()
+    for depth, _, a, b in sorted(
+        (valleys.depth(ends[a], ends[b]), np.linalg.norm(centres[a] - centres[b]), a, b) for a, b in pairs
+    ):
+        if depth < dip and not touched & {a, b}:
+            centres[a] = np.average(centres[[a, b]], axis=0, weights=sizes[[a, b]])
+            gone.append(b)
+            touched |= {a, b} | set(rivals[a]) | set(rivals[b])
+    return np.delete(centres, gone, axis=0)

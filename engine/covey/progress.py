@@ -1,0 +1,42 @@
+"""Progress and cancellation. Long work calls `report` or `checkpoint`; whoever started it holds the `Watch`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+
+class Cancelled(Exception):
+    """The work was stopped through its watch."""
+
+
+@dataclass
+class Watch:
+    text: str = "Starting"
+    fraction: float = 0.0
+    cancelled: bool = False
+
+
+_watch: ContextVar[Watch | None] = ContextVar("watch", default=None)
+
+
+@contextmanager
+def watching(watch: Watch) -> Iterator[None]:
+    token = _watch.set(watch)
+    try:
+        yield
+    finally:
+        _watch.reset(token)
+
+
+def checkpoint() -> None:
+    watch = _watch.get()
+    if watch is not None and watch.cancelled:
+        raise Cancelled
+
+
+def report(text: str, fraction: float = 0.0) -> None:
+    """Say which step is running, and how far along it is."""
+    checkpoint()
+    if (watch := _watch.get()) is not None:
+        watch.text, watch.fraction = text, fraction

@@ -1,0 +1,59 @@
+"""The one thread pool. Kernels are serial and release the GIL; parallel work is a map over chunks."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from typing import TypeVar
+
+from numba import config
+
+from covey.progress import checkpoint, report
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+THREADS: int = config.NUMBA_NUM_THREADS
+_MOST_SPANS = 64
+_WORK_PER_SPAN = 2_000_000
+_pool = ThreadPoolExecutor(max(1, THREADS - 1), thread_name_prefix="covey")
+
+
+def parallel_map(work: Callable[[Item], Outcome], items: Sequence[Item], step: str | None = None) -> list[Outcome]:
+    """`work` on each item, with the outcomes in order. Progress is reported under the name `step`.
+
+    The caller works too, so nested maps cannot deadlock and a busy pool never stalls a small job.
+    """
+    waiting = deque(enumerate(items))
+    done: dict[int, Outcome] = {}
+
+    def drain() -> None:
+        try:
+            while True:
+                try:
+                    position, item = waiting.popleft()
+                except IndexError:
+                    return
+                if step:
+                    report(step, len(done) / len(items))
+                else:
+                    checkpoint()
+                done[position] = work(item)
+        finally:
+            waiting.clear()  # after a failure, the other threads stop too
+
+    helpers = [_pool.submit(copy_context().run, drain) for _ in range(min(THREADS, len(items)) - 1)]
+    try:
+        drain()
+    finally:
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+    return [done[position] for position in range(len(items))]
+
+
+def spans(rows: int, work_per_row: int, most: int = _MOST_SPANS) -> list[slice]:
+    """Cut rows into chunks worth a task each. The thread count plays no part, so sums are the same everywhere."""
+    count = max(1, min(most, rows * work_per_row // _WORK_PER_SPAN))
+    size = max(1, -(-rows // count))
+    return [slice(start, min(start + size, rows)) for start in range(0, rows, size)]
