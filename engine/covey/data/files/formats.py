@@ -1,0 +1,91 @@
+"""Tell a file's format from its first bytes, and get its cells."""
+
+import gzip
+import io
+import zlib
+from dataclasses import replace
+from typing import NamedTuple
+
+import pyarrow as pa
+from pyarrow import parquet
+
+from covey.data.files.delimited import as_utf8, find_separator, split_cells
+from covey.data.files.layout import find_table
+from covey.data.files.workbook import read_sheet
+from covey.data.limits import check_bytes, check_shape
+from covey.data.reading import Reading
+from covey.errors import CoveyError
+from covey.progress import report
+
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_NOT_TABLES = {
+    b"%PDF": "a PDF",
+    b"\x89PNG": "an image",
+    b"\xff\xd8\xff": "an image",
+    b"<!doctype": "a web page",
+    b"<html": "a web page",
+    b"<?xml": "XML",
+    b'{"': "JSON",
+    b'[{"': "JSON",
+    b"{\\rtf": "a text document",
+}
+
+
+class Cells(NamedTuple):
+    table: pa.Table  # as typed, under the header as typed
+    format: str
+    reading: Reading  # with what was worked out filled in
+    notes: list[str]
+    sheets: list[str]
+
+
+def read_cells(data: bytes, reading: Reading) -> Cells:
+    check_bytes(len(data))
+    if data.startswith(b"\x1f\x8b"):
+        data = _gunzip(data)
+    if not data or data.isspace():
+        raise CoveyError("The file is empty.")
+    report("Reading the file", 0.1)
+    if data.startswith(b"PAR1") and b"\0" in data:
+        return Cells(_read_parquet(data), "Parquet", reading, [], [])
+    sheets: list[str] = []
+    if data.startswith(_WORKBOOKS):
+        grid, sheet, sheets = read_sheet(data, reading.sheet)
+        reading = replace(reading, sheet=sheet)
+    else:
+        start = b"".join(data[:100].split()).lower()
+        for mark, kind in _NOT_TABLES.items():
+            if start.startswith(mark.lower()):
+                raise CoveyError(f"The file is {kind}, not a table. Save the table as CSV, Excel or Parquet.")
+        text, encoding = as_utf8(data, reading.encoding)
+        separator = find_separator(text) if reading.separator is None else reading.separator
+        grid, reading = split_cells(text, separator), replace(reading, encoding=encoding, separator=separator)
+    table, header_row, notes = find_table(grid, reading.header_row, is_text=not sheets)
+    return Cells(table, "Workbook" if sheets else "Text", replace(reading, header_row=header_row), notes, sheets)
+
+
+def _gunzip(data: bytes) -> bytes:
+    unpacked = io.BytesIO()
+    try:
+        with gzip.open(io.BytesIO(data)) as packed:
+            while chunk := packed.read(1 << 24):
+                report("Unpacking the file")
+                check_bytes(unpacked.tell() + len(chunk), unpacked=True)
+                unpacked.write(chunk)
+    except (OSError, EOFError, zlib.error):
+        raise CoveyError("The gzip file is damaged or cut short. Fetch it again.") from None
+    return unpacked.getvalue()
+
+
+def _read_parquet(data: bytes) -> pa.Table:
+    try:
+        file = parquet.ParquetFile(pa.BufferReader(data))
+        check_shape(file.metadata.num_rows, file.metadata.num_columns)
+        batches, size = [], 0
+        for batch in file.iter_batches(16_384):  # repeated text unpacks to far more than the file's own figure
+            report("Reading the file", len(batches) * 16_384 / file.metadata.num_rows)
+            check_bytes(size := size + batch.nbytes, unpacked=True)
+            batches.append(batch)
+        return pa.Table.from_batches(batches, file.schema_arrow).replace_schema_metadata()
+    except (pa.ArrowException, OSError):
+        raise CoveyError("The Parquet file is damaged or cut short. Fetch it again.") from None

@@ -1,0 +1,152 @@
+"""A table: its cells as typed, and the values read from them."""
+
+import os
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from hashlib import sha256
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from covey.data.cells.column import Column, Conventions, kind_of, read_column
+from covey.data.files.formats import Cells, read_cells
+from covey.data.limits import check_bytes
+from covey.data.reading import Reading
+from covey.errors import CoveyError
+from covey.threads import parallel_map
+from covey.wording import listed
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    digest: str  # of the whole content and how it was read
+    cells: pa.Table
+    frame: pd.DataFrame  # the values, under names made distinct
+    format: str
+    reading: Reading  # how it was in fact read
+    notes: list[str] = field(default_factory=list)  # what was left out
+    doubts: list[str] = field(default_factory=list)  # what the user should check
+    sheets: list[str] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+
+def read_table(source: str | os.PathLike[str] | IO[bytes], **reading: Any) -> pd.DataFrame:
+    """Read CSV, TSV, TXT, gzip of those, a workbook or Parquet, however it was saved.
+
+    `sheet`, `encoding`, `separator`, `header_row`, `decimal` and `day_first` override what Covey works out; the last
+    two are dicts by column. `attrs["notes"]` of the result lists what was left out or had to be guessed.
+    """
+    data = file_bytes(Path(source)) if isinstance(source, str | os.PathLike) else source.read()
+    table = load_table(data, "table", Reading(**reading))
+    table.frame.attrs["notes"] = table.doubts + table.notes
+    return table.frame
+
+
+def file_bytes(path: Path) -> bytes:
+    try:
+        check_bytes(path.stat().st_size)
+        return path.read_bytes()
+    except OSError as error:
+        raise CoveyError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def load_table(data: bytes, name: str, reading: Reading | None = None) -> Table:
+    reading = reading or Reading()
+    digest = sha256(data)
+    digest.update(repr(reading).encode())
+    return _with_values(read_cells(data, reading), name, digest.hexdigest())
+
+
+def table_of(frame: pd.DataFrame, name: str) -> Table:
+    """A table of numbers that were made, not read."""
+    digest = sha256(repr(list(frame.columns)).encode())
+    for _, values in frame.items():
+        digest.update(np.ascontiguousarray(values))
+    cells = pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata()
+    return Table(name, digest.hexdigest(), cells, frame, "Generated", Reading())
+
+
+def distinct_names(header: list[str]) -> list[str]:
+    names: dict[str, None] = {}
+    wanted = [" ".join(cell.split()) or f"column {place}" for place, cell in enumerate(header, start=1)]
+    taken, repeats = set(wanted), Counter[str]()
+    for name in wanted:
+        distinct = name
+        while distinct in names or (distinct != name and distinct in taken):
+            repeats[name] += 1
+            distinct = f"{name} ({repeats[name] + 1})"
+        names[distinct] = None
+    return list(names)
+
+
+def _with_values(found: Cells, name: str, digest: str) -> Table:
+    cells, reading = found.table, found.reading
+    if cells.num_rows < 2 or not cells.num_columns:
+        raise CoveyError(f"The table has {'only one row' if cells.num_rows else 'no rows'}, so there is nothing to group.")
+    names = distinct_names(cells.column_names)
+    if any(mark not in (".", ",") for mark in reading.decimal.values()):
+        raise CoveyError('A decimal mark must be "." or ",".')
+
+    def read(place: int, likely: Conventions) -> Column:
+        given = Conventions(reading.decimal.get(names[place]), reading.day_first.get(names[place]))
+        return read_column(cells.column(place), given, likely)
+
+    first_guess = Conventions(".", True)
+    columns = parallel_map(lambda place: read(place, first_guess), range(len(names)), "Reading the columns")
+    shown = _shown_conventions(columns)
+    doubts = []
+    for place, column in enumerate(columns):
+        if column.is_guess:
+            likely, is_sure = _likely_conventions(column, cells.column(place), shown, found)
+            columns[place] = column = column if likely == first_guess else read(place, likely)
+            if not is_sure:
+                doubts.append(_doubt(names[place], column))
+        if column.note:
+            doubts.append(f"“{names[place]}” {column.note}.")
+    by_name = dict(zip(names, columns, strict=True))
+    reading = replace(
+        reading,
+        decimal={name: each.conventions.decimal for name, each in by_name.items() if each.conventions.decimal},
+        day_first={name: first for name, each in by_name.items() if (first := each.conventions.day_first) is not None},
+    )
+    notes = found.notes.copy()
+    if others := [f"“{sheet}”" for sheet in found.sheets if sheet != reading.sheet]:
+        notes.append(f"Read the sheet “{reading.sheet}”. The workbook also has {listed(others)}.")
+    frame = pd.DataFrame({name: column.values for name, column in by_name.items()}, copy=False)
+    return Table(name, digest, cells, frame, found.format, reading, notes, doubts, found.sheets)
+
+
+def _shown_conventions(columns: list[Column]) -> Conventions:
+    """The conventions that all columns which show one agree on."""
+    shown = [column.conventions for column in columns if not column.is_guess]
+    marks, orders = ({each[part] for each in shown} - {None} for part in range(2))
+    return Conventions(*(each.pop() if len(each) == 1 else None for each in (marks, orders)))  # type: ignore[arg-type]
+
+
+def _likely_conventions(
+    column: Column, cells: pa.ChunkedArray, shown: Conventions, found: Cells
+) -> tuple[Conventions, bool]:
+    """For a column that leaves a doubt: what the rest of the file suggests, and whether that settles it."""
+    if kind_of(column.values) == "date":
+        return Conventions(".", shown.day_first is not False), shown.day_first is not None
+    has_commas = pc.any(pc.match_substring(cells.cast(pa.large_string()), ",")).as_py()
+    if found.format != "Text" and not has_commas:
+        return Conventions(".", True), True
+    if shown.decimal:
+        return Conventions(shown.decimal, True), True
+    in_semicolons = found.reading.separator == ";"
+    return Conventions("," if has_commas and in_semicolons else ".", True), not (has_commas or in_semicolons)
+
+
+def _doubt(name: str, column: Column) -> str:
+    if kind_of(column.values) == "date":
+        return f"Nothing in “{name}” shows whether the day or the month comes first. It is read day first."
+    mark = "comma" if column.conventions.decimal == "," else "point"
+    return f"Nothing in “{name}” shows whether its mark is for decimals or thousands. It is read with a decimal {mark}."
