@@ -1,0 +1,1 @@
+"""All Streamlit code: a module per page."""

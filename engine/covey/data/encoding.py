@@ -47,9 +47,20 @@ class NumberEncoding(NamedTuple):
             return np.sign(above) * np.log1p(np.abs(above))
         return numbers
 
+    def decode(self, prepared: np.ndarray) -> np.ndarray:
+        """Back to the column's own units."""
+        numbers = prepared * self.unit + self.centre
+        return (
+            np.sign(numbers) * np.expm1(np.abs(numbers)) * self.log_unit + self.log_from if self.log_unit else numbers
+        )
+
     def encode(self, values: pd.Series) -> np.ndarray:
-        if values.notna().any() and (kind_of(values) in ("category", "text") or (kind_of(values) == "date") != (self.kind == "date")):
-            raise CoveyError(f"“{self.name}” should hold {self.kind}s, but holds values like “{values.dropna().iloc[0]}”.")
+        if values.notna().any() and (
+            kind_of(values) in ("category", "text") or (kind_of(values) == "date") != (self.kind == "date")
+        ):
+            raise CoveyError(
+                f"“{self.name}” should hold {self.kind}s, but holds values like “{values.dropna().iloc[0]}”."
+            )
         numbers = self.bend(as_numbers(values) if values.notna().any() else np.full(len(values), np.nan))
         numbers -= self.centre
         numbers /= self.unit

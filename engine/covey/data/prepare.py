@@ -11,13 +11,21 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from covey.data.cells.column import kind_of, read_column
-from covey.data.encoding import FLAG_STEP, LevelEncoding, NumberEncoding, as_numbers, capped, levels_of, logged_if_skewed
+from covey.data.encoding import (
+    FLAG_STEP,
+    LevelEncoding,
+    NumberEncoding,
+    as_numbers,
+    capped,
+    levels_of,
+    logged_if_skewed,
+)
 from covey.data.limits import check_shape
 from covey.data.roles import assign_roles, is_coordinate
 from covey.data.table import distinct_names
 from covey.errors import CoveyError
 from covey.threads import parallel_map, spans
-from covey.wording import listed
+from covey.wording import counted, listed
 
 SCALES = {
     "auto": "Automatic",
@@ -64,7 +72,9 @@ class Prepare(TransformerMixin, BaseEstimator):
         if not features:
             reasons = listed([f"“{name}” ({each.reason.lower()})" for name, each in self.roles_.items()])
             raise CoveyError(f"No column can be used as a feature: {reasons}. Give a column that role.")
-        numbers = {name: as_numbers(frame[name]) for name in features if kind_of(frame[name]) not in ("category", "text")}
+        numbers = {
+            name: as_numbers(frame[name]) for name in features if kind_of(frame[name]) not in ("category", "text")
+        }
         plain = parallel_map(lambda name: capped(name, kind_of(frame[name]), numbers[name]), list(numbers), "Preparing")
         self.scale_ = self.scale
         if self.scale == "auto":
@@ -103,6 +113,25 @@ class Prepare(TransformerMixin, BaseEstimator):
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         check_is_fitted(self)
         return np.array([name for each in self.encodings_ for name in each.names()], dtype=object)
+
+    def notes(self) -> list[str]:
+        """What was done to the table, in sentences."""
+        features = self.encodings_
+        logged = [each.name for each in features if isinstance(each, NumberEncoding) and each.log_unit]
+        aside = [name for name, each in self.roles_.items() if each.role != "feature"]
+        scaling = {"none": "at their own scale", "minmax": "scaled from 0 to 1", "robust": "scaled by their quartiles"}
+        notes = [f"Uses {counted(len(features), 'feature')}, {scaling.get(self.scale_, 'standardised')}."]
+        if aside:
+            notes.append(f"Not features: {listed(aside)}.")
+        if self.filled_:
+            notes.append(f"Filled {counted(sum(self.filled_.values()), 'blank cell')} in {listed(list(self.filled_))}.")
+        if self.capped_:
+            notes.append(
+                f"Pulled in {counted(sum(self.capped_.values()), 'far outlier')} in {listed(list(self.capped_))}."
+            )
+        if logged:
+            notes.append(f"Took the logarithm of {listed(logged)}.")
+        return notes
 
     def _scaled(self, encoding: NumberEncoding, numbers: np.ndarray, weight: float) -> NumberEncoding:
         is_flag = _is_flag(encoding.bend(numbers))

@@ -70,9 +70,15 @@ def _guess(name: str, column: pd.Series) -> Role:
     blanks = len(column) - len(values)
     if values.empty:
         return Role("ignored", "Every cell is blank")
-    if values.iloc[:_HEAD].nunique() == 1 and values.nunique() == 1 and not (blanks and kind in ("category", "boolean")):
+    if (
+        values.iloc[:_HEAD].nunique() == 1
+        and values.nunique() == 1
+        and not (blanks and kind in ("category", "boolean"))
+    ):
         return Role("ignored", "The same in every row" if not blanks else "The same wherever it is filled")
-    is_whole = kind == "number" and (values.dtype.kind != "f" or all((part % 1 == 0).all() for part in (values.iloc[:_HEAD], values)))
+    is_whole = kind == "number" and (
+        values.dtype.kind != "f" or all((part % 1 == 0).all() for part in (values.iloc[:_HEAD], values))
+    )
     if kind == "date" or (kind == "number" and not is_whole):
         return _as_feature(kind, blanks / len(column))
     is_unique = not blanks and values.iloc[:_HEAD].is_unique and values.is_unique
@@ -102,7 +108,12 @@ def _guess(name: str, column: pd.Series) -> Role:
 def _as_feature(kind: str, blank_share: float) -> Role:
     if blank_share > _MOSTLY_BLANK and kind in ("number", "date"):
         return Role("describe", f"{blank_share:.0%} blank")
-    return Role("feature", {"number": "Numbers", "date": "Dates", "boolean": "Yes or no"}.get(kind, "Categories"))
+    reasons = {
+        "number": "A quantity that varies",
+        "date": "Counts as a point in time",
+        "boolean": "Splits the rows in two",
+    }
+    return Role("feature", reasons.get(kind, "Its values repeat, as categories do"))
 
 
 def _is_counter(name: str, values: np.ndarray) -> bool:

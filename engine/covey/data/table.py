@@ -3,16 +3,16 @@
 import os
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from hashlib import sha256
+from functools import cached_property
+from itertools import count
 from pathlib import Path
 from typing import IO, Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from covey.data.cells.column import Column, Conventions, kind_of, read_column
+from covey.data.cells.column import Column, Conventions, as_text, kind_of, read_column
 from covey.data.files.formats import Cells, read_cells
 from covey.data.limits import check_bytes
 from covey.data.reading import Reading
@@ -24,7 +24,6 @@ from covey.wording import listed
 @dataclass(frozen=True, eq=False)
 class Table:
     name: str
-    digest: str  # of the whole content and how it was read
     cells: pa.Table
     frame: pd.DataFrame  # the values, under names made distinct
     format: str
@@ -35,6 +34,19 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.frame)
+
+    @cached_property
+    def blanks(self) -> pd.Series:
+        return len(self) - self.frame.count()
+
+    def example(self, name: str) -> tuple[str, str]:
+        """One of a column's first cells, as typed and as read. The longest shows the most of its convention."""
+        values = self.frame[name].iloc[:20]
+        typed = as_text(self.cells.column(self.frame.columns.get_loc(name))[:20]).to_pylist()
+        row = max(range(len(typed)), key=lambda row: (pd.notna(values.iloc[row]), len(typed[row])))
+        value = values.iloc[row]
+        read = "" if pd.isna(value) else f"{value:%d %B %Y}" if kind_of(values) == "date" else str(value)
+        return typed[row][:60], read
 
 
 def read_table(source: str | os.PathLike[str] | IO[bytes], **reading: Any) -> pd.DataFrame:
@@ -58,19 +70,13 @@ def file_bytes(path: Path) -> bytes:
 
 
 def load_table(data: bytes, name: str, reading: Reading | None = None) -> Table:
-    reading = reading or Reading()
-    digest = sha256(data)
-    digest.update(repr(reading).encode())
-    return _with_values(read_cells(data, reading), name, digest.hexdigest())
+    return _with_values(read_cells(data, reading or Reading()), name)
 
 
 def table_of(frame: pd.DataFrame, name: str) -> Table:
     """A table of numbers that were made, not read."""
-    digest = sha256(repr(list(frame.columns)).encode())
-    for _, values in frame.items():
-        digest.update(np.ascontiguousarray(values))
     cells = pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata()
-    return Table(name, digest.hexdigest(), cells, frame, "Generated", Reading())
+    return Table(name, cells, frame, "Generated", Reading())
 
 
 def distinct_names(header: list[str]) -> list[str]:
@@ -86,13 +92,25 @@ def distinct_names(header: list[str]) -> list[str]:
     return list(names)
 
 
-def _with_values(found: Cells, name: str, digest: str) -> Table:
+def free_name(name: str, taken: list[str]) -> str:
+    """For a new column. Spreadsheets and databases take no notice of case."""
+    used = {each.strip().lower() for each in taken}
+    names = (name if number == 1 else f"{name}_{number}" for number in count(1))
+    return next(each for each in names if each.lower() not in used)
+
+
+def _with_values(found: Cells, name: str) -> Table:
     cells, reading = found.table, found.reading
     if cells.num_rows < 2 or not cells.num_columns:
-        raise CoveyError(f"The table has {'only one row' if cells.num_rows else 'no rows'}, so there is nothing to group.")
+        raise CoveyError(
+            f"The table has {'only one row' if cells.num_rows else 'no rows'}, so there is nothing to group."
+        )
     names = distinct_names(cells.column_names)
     if any(mark not in (".", ",") for mark in reading.decimal.values()):
         raise CoveyError('A decimal mark must be "." or ",".')
+
+    if unknown := [f"“{name}”" for name in (*reading.decimal, *reading.day_first) if name not in names]:
+        raise CoveyError(f"There is no column {listed(unknown)}. The table has {listed(names, 12)}.")
 
     def read(place: int, likely: Conventions) -> Column:
         given = Conventions(reading.decimal.get(names[place]), reading.day_first.get(names[place]))
@@ -120,7 +138,7 @@ def _with_values(found: Cells, name: str, digest: str) -> Table:
     if others := [f"“{sheet}”" for sheet in found.sheets if sheet != reading.sheet]:
         notes.append(f"Read the sheet “{reading.sheet}”. The workbook also has {listed(others)}.")
     frame = pd.DataFrame({name: column.values for name, column in by_name.items()}, copy=False)
-    return Table(name, digest, cells, frame, found.format, reading, notes, doubts, found.sheets)
+    return Table(name, cells, frame, found.format, reading, notes, doubts, found.sheets)
 
 
 def _shown_conventions(columns: list[Column]) -> Conventions:

@@ -4,7 +4,14 @@ import numpy as np
 
 from covey.kernels.jit import helper, kernel
 from covey.kernels.lanes import LANES, greater, if_below, lesser, load, root, spread, store
-from covey.kernels.tiles import aligned, distances_to, fill_tile, gather_tile, squared_distances, squared_distances_to_two
+from covey.kernels.tiles import (
+    aligned,
+    distances_to,
+    fill_tile,
+    gather_tile,
+    squared_distances,
+    squared_distances_to_two,
+)
 
 _SWEEP = 4096
 

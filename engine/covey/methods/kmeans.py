@@ -57,7 +57,9 @@ class KMeans(CentreClusterer):
         sample = X[sample_rows(len(X), max(_START_ROWS, _START_ROWS_PER_CLUSTER * k), random)]
 
         def attempt(random: np.random.Generator) -> Partition:
-            seeds = sample[sample_rows(len(sample), k, random)] if self.init == "random" else plus_plus(sample, k, random)
+            seeds = (
+                sample[sample_rows(len(sample), k, random)] if self.init == "random" else plus_plus(sample, k, random)
+            )
             return lloyd(sample, seeds, self.max_iter, self.tol)
 
         best = min(parallel_map(attempt, random.spawn(self.n_init), "Trying starts"), key=lambda each: each.inertia)

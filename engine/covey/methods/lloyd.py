@@ -38,7 +38,9 @@ def lloyd(X: np.ndarray, start: np.ndarray, max_iter: int = 300, tol: float = 1e
     labels, leads, erosion = np.full(len(X), k, np.int32), np.zeros(len(X)), np.zeros(k + 1)
     chunks = spans(len(X), centres.size // 8 + 16, most=16)
     totals = np.zeros((len(chunks), k, columns + 1))
-    tasks = [(X[s], centres, origin, erosion, labels[s], leads[s], part) for s, part in zip(chunks, totals, strict=True)]
+    tasks = [
+        (X[s], centres, origin, erosion, labels[s], leads[s], part) for s, part in zip(chunks, totals, strict=True)
+    ]
 
     def assign() -> int:
         if len(tasks) == 1:

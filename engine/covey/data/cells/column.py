@@ -18,7 +18,22 @@ from covey.wording import counted, listed
 _BLANK_TEXT = ["", "na", "n/a", "#n/a", "nan", "null", "<na>", "\\n", "?", "-", "--", "–", "—"]
 _BLANK_VALUE = [
     *_BLANK_TEXT,
-    *("none", "nil", "nat", "n.a.", "missing", "unknown", ".", "..", "...", "inf", "-inf", "+inf", "infinity", "-infinity"),
+    *(
+        "none",
+        "nil",
+        "nat",
+        "n.a.",
+        "missing",
+        "unknown",
+        ".",
+        "..",
+        "...",
+        "inf",
+        "-inf",
+        "+inf",
+        "infinity",
+        "-infinity",
+    ),
     *("#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
 ]
 _BOOLEANS = {"true": True, "yes": True, "y": True, "t": True, "false": False, "no": False, "n": False, "f": False}
@@ -91,7 +106,9 @@ def read_column(cells: pa.ChunkedArray, given: Conventions = _UNSET, likely: Con
     if not len(unread):
         return column
     # Levels like 1, 2, 3, "4+" are categories: blanking the last would merge it with the rest.
-    is_levels = column.values.nunique() <= _FEW_LEVELS and pc.count_distinct(tidy.take(unread)).as_py() < len(unread) / 2
+    is_levels = (
+        column.values.nunique() <= _FEW_LEVELS and pc.count_distinct(tidy.take(unread)).as_py() < len(unread) / 2
+    )
     if is_levels or len(unread) > max(1, (1 - _READABLE) * len(filled)) or len(unread) == len(filled):
         return Column(_read_text(cells))
     example = f"“{tidy[unread[0]].as_py()[:40]}” in data row {unread[0] + 1:,}"
@@ -103,7 +120,9 @@ def as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     try:
         text = cells.cast(pa.large_string())
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):  # lists, structs and bytes
-        text = pa.chunked_array([[None if cell is None else str(cell) for cell in cells.to_pylist()]], pa.large_string())
+        text = pa.chunked_array(
+            [[None if cell is None else str(cell) for cell in cells.to_pylist()]], pa.large_string()
+        )
     return text.fill_null("") if text.null_count else text
 
 

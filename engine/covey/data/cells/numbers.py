@@ -19,7 +19,9 @@ _NUMBER = re.compile(
     rf" ?(?P<unit>{_CURRENCY}|%|°?[^\W\d_]{{1,7}}9?(?:/[^\W\d_]{{1,3}}9?)?|°)?(?P<after>[{_MINUS})]?)"
 )
 _BODY = {
-    mark: re.compile(rf"(?P<whole>9{{1,3}}(?P<group>[{other}'’ ])(?:9{{2,3}}(?P=group))*999|9*)(?:[{mark}](?P<part>9*))?")
+    mark: re.compile(
+        rf"(?P<whole>9{{1,3}}(?P<group>[{other}'’ ])(?:9{{2,3}}(?P=group))*999|9*)(?:[{mark}](?P<part>9*))?"
+    )
     for mark, other in (".,", ",.")
 }
 _POWERS = {"k": "e3", "K": "e3", "M": "e6", "%": "e-2"}

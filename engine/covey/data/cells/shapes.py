@@ -33,7 +33,9 @@ def shapes_of(cells: pa.Array) -> Iterator[Shape]:
     """`cells` has no nulls."""
     _, offsets, data = cells.buffers()
     nines = pa.py_buffer(data.to_pybytes().translate(_NINES))
-    encoded = pc.dictionary_encode(pa.Array.from_buffers(cells.type, len(cells), [None, offsets, nines], 0, cells.offset))
+    encoded = pc.dictionary_encode(
+        pa.Array.from_buffers(cells.type, len(cells), [None, offsets, nines], 0, cells.offset)
+    )
     codes = encoded.indices.to_numpy().astype(np.min_scalar_type(len(encoded.dictionary)))
     groups = np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum()[:-1])
     for text, rows in zip(encoded.dictionary.to_pylist(), groups, strict=True):

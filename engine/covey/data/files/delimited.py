@@ -139,6 +139,8 @@ def grid_of(rows: Iterator[list[str]], width: int) -> Grid:
         check_shape(count, width)
         batches.append(to_columns(batch, width))
     return [
-        pa.chunked_array([part[place] if place < len(part) else pa.repeat("", len(part[0])) for part in batches if part])
+        pa.chunked_array(
+            [part[place] if place < len(part) else pa.repeat("", len(part[0])) for part in batches if part]
+        )
         for place in range(width)
     ]

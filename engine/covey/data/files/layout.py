@@ -36,7 +36,9 @@ def find_table(grid: Grid, header_row: int | None, is_text: bool) -> tuple[pa.Ta
     else:
         raise CoveyError(f"Row {header_row} cannot be the header: it is empty, or too far down.")
     names = [""] * len(grid) if header is None else head[header]
-    notes = [] if header is not None else ["No header row was found, so every row is data and the columns are numbered."]
+    notes = (
+        [] if header is not None else ["No header row was found, so every row is data and the columns are numbered."]
+    )
     if skipped := [row for number, row in enumerate(head[:start]) if number != header]:
         notes.append(f"Left out {counted(len(skipped), 'line')} of titles or units, starting {_quoted(skipped[0])}.")
     body = places[start:]
@@ -76,7 +78,9 @@ class _Head:
         first_wide = int(self.is_wide.argmax())
         if not self.valued.any():
             below = self.rows[first_wide + 1 :]
-            recurring = sum(any(cell == row[place] for row in below) for place, cell in enumerate(self.rows[first_wide]))
+            recurring = sum(
+                any(cell == row[place] for row in below) for place, cell in enumerate(self.rows[first_wide])
+            )
             is_data = recurring > self.filled[first_wide] / 2 and self.rows[first_wide] not in below
             return (None, first_wide) if is_data else (first_wide, first_wide + 1)
         is_names = (self.misfits > self.fitting) & (2 * self.misfits >= self.valued.sum())

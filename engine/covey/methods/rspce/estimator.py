@@ -99,6 +99,4 @@ class RSPCE(CentreClusterer):
         self.ensemble_ = self.merge(self.balls_)
         self._adopt(lloyd(X, self.ensemble_.centres, step="Labelling every row"))
         if self.blocks_overlap_:
-            self.notes_.append(
-                f"With {len(X):,} rows the blocks overlap, so their agreement is weaker evidence than it looks."
-            )
+            self.notes_.append("The table is too small for separate blocks. They overlap, so agreement proves little.")

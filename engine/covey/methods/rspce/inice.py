@@ -39,7 +39,9 @@ def _narrowed(block: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """A wide block's leading principal components: noise in hundreds of columns hides who is whose neighbour."""
     if min(block.shape) <= _WIDEST_VIEW:
         return block
-    left, spread, _ = randomized_svd(block - block.mean(axis=0), _WIDEST_VIEW, n_iter=2, random_state=random.integers(2**31))
+    left, spread, _ = randomized_svd(
+        block - block.mean(axis=0), _WIDEST_VIEW, n_iter=2, random_state=random.integers(2**31)
+    )
     return np.ascontiguousarray(left * spread)
 
 

@@ -1,0 +1,1 @@
+"""What runs methods, and what is worked out from their results."""

@@ -1,0 +1,112 @@
+"""Follow a recipe: source, table, prepared matrix, result. Each stage is cached under what it depends on."""
+
+from copy import copy
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from covey.analysis.cache import cache
+from covey.analysis.recipe import Recipe
+from covey.data.prepare import Prepare
+from covey.data.reading import Reading
+from covey.data.roles import column_with
+from covey.data.sources import Source
+from covey.data.table import Table
+from covey.errors import CoveyError
+from covey.methods.base import Clusterer
+from covey.methods.kmeans import KMeans
+from covey.methods.parameters import parameters_of
+from covey.methods.registry import method_named
+from covey.methods.structure import Structure, find_structure
+from covey.metrics.labelling import as_codes
+from covey.wording import listed
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    key: str
+    table: Table
+    preparation: Prepare
+    X: np.ndarray
+
+    def column_with(self, role: str) -> str | None:
+        return column_with(self.preparation.roles_, role)
+
+    @property
+    def structure(self) -> Structure:
+        return cache.get(("structure", self.key), lambda: find_structure(self.X))
+
+    @cached_property
+    def reference(self) -> np.ndarray | None:
+        """The reference labels as numbers, with -1 for noise and blanks."""
+        name = self.column_with("label")
+        return codes if name and ((codes := as_codes(self.table.frame[name])) >= 0).any() else None
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    key: str
+    prepared: Prepared
+    recipe: Recipe
+    fitted: Clusterer  # the recipe's method
+    model: Clusterer  # what labels the rows: that method or, where it saw one cluster, the best split
+    structure: Structure | None  # tested when the method sees one cluster
+
+    @property
+    def labels(self) -> np.ndarray:
+        return self.model.labels_
+
+    @property
+    def k(self) -> int:
+        return self.model.n_clusters_
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        return np.bincount(self.labels + 1, minlength=self.k + 1)[1:]
+
+
+def load(source: Source, reading: Reading) -> Table:
+    return cache.get(("table", source.key, repr(reading)), lambda: source.load(reading))
+
+
+def prepare(source: Source, recipe: Recipe) -> Prepared:
+    key = source.key + recipe.key("reading", "roles", "scale", "log", "weights")
+
+    def make() -> Prepared:
+        table = load(source, recipe.reading)
+        preparation = Prepare(scale=recipe.scale, log=recipe.log, roles=recipe.roles, weights=recipe.weights)
+        return Prepared(key, table, preparation, preparation.fit_transform(table.frame))
+
+    return cache.get(("prepared", key), make)
+
+
+def run(source: Source, recipe: Recipe) -> Result:
+    key = source.key + recipe.key()
+
+    def make() -> Result:
+        prepared = prepare(source, recipe)
+        model = fitted = fit(prepared, recipe)
+        structure = None
+        if fitted.finds_k and fitted.n_clusters_ <= 1:
+            structure = prepared.structure
+            if structure.exists and not recipe.settings:  # a user who moves a slider wants the method's own answer
+                model = KMeans(structure.best_k, random_state=recipe.seed).fit(prepared.X)
+        return Result(key, prepared, recipe, fitted, model, structure)
+
+    return cache.get(("result", key), make)
+
+
+def fit(prepared: Prepared, recipe: Recipe) -> Clusterer:
+    """The costly stage is shared by all recipes that differ only in cheap settings."""
+    method = method_named(recipe.method)
+    declared = parameters_of(method)
+    if unknown := [name for name in recipe.settings if name not in declared]:
+        raise CoveyError(f"{method.title} has no setting {listed(unknown)}. It has {listed(list(declared), 12)}.")
+    settings = {name: recipe.settings.get(name, each.default) for name, each in declared.items()}
+    model = method().set_params(**settings, random_state=recipe.seed)
+    costly = repr([value for name, value in settings.items() if declared[name].costly])
+    surveyed = cache.get(("model", prepared.key, recipe.method, costly, recipe.seed), lambda: model.fit(prepared.X))
+    if all(getattr(surveyed, name) == value for name, value in settings.items()):
+        return surveyed
+    return copy(surveyed).adjust(prepared.X, **settings)

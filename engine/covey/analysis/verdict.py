@@ -1,0 +1,57 @@
+"""A result in plain words."""
+
+from typing import NamedTuple
+
+from covey import metrics
+from covey.analysis.cache import cache
+from covey.analysis.run import Result
+from covey.data.matrix import sample_rows
+from covey.methods.base import CentreClusterer
+from covey.wording import counted
+
+_WEAK_SILHOUETTE = 0.3
+_ROWS = 2000
+
+
+class Verdict(NamedTuple):
+    headline: str
+    caution: str = ""
+    slice_k: int | None = None  # a split by k-means that is worth offering
+
+
+def verdict_of(result: Result) -> Verdict:
+    return cache.get(("verdict", result.key), lambda: _judge(result))
+
+
+def _judge(result: Result) -> Verdict:
+    title, structure = result.fitted.title, result.structure
+    if result.model is not result.fitted:
+        caution = (
+            f"Structure is weak: {title} finds no gap between any groups. This split by k-means is still tighter "
+            "than chance, so use the groups as segments of one population."
+        )
+        return Verdict(f"No clear clusters. The best split has {result.k} groups.", caution, result.k)
+    if structure and not structure.exists:
+        caution = "No split is tighter than in a shapeless cloud. You can still slice the rows into handy groups."
+        return Verdict("No natural clusters.", caution, structure.best_k)
+    headline = f"{counted(result.k, 'cluster')}. {result.model.support_sentence()}".strip()
+    if structure:
+        return Verdict(headline, f"With these settings {title} parts no groups, though some exist.", structure.best_k)
+    if (silhouette := _rough_silhouette(result)) >= _WEAK_SILHOUETTE:
+        return Verdict(headline)
+    caution = (
+        f"Structure is weak: the clusters run into each other (silhouette about {silhouette:.2f}). "
+        "Use them as segments of one population, not as separate kinds."
+    )
+    if not result.fitted.finds_k:
+        return Verdict(headline, caution)
+    best_k = result.prepared.structure.best_k
+    return Verdict(headline, caution, best_k if best_k != result.k else best_k + 1)
+
+
+def _rough_silhouette(result: Result) -> float:
+    """It says nothing about clusters that need not be round, so they pass."""
+    rows = sample_rows(len(result.labels), _ROWS)
+    if not isinstance(result.model, CentreClusterer) or len(set(result.labels[rows])) < 2:
+        return 1.0
+    return metrics.silhouette(result.prepared.X[rows], result.labels[rows])

@@ -1,0 +1,11 @@
+"""Compile the kernels before anyone waits for them."""
+
+from covey.analysis.recipe import Recipe
+from covey.analysis.run import run
+from covey.analysis.scores import scores_of
+from covey.data.sources import Sample
+
+
+def warm_up() -> None:
+    scores_of(run(Sample(), Recipe()))
+    run(Sample(), Recipe(method="kmeans"))

@@ -1,0 +1,55 @@
+"""The command line. Commands are imported when they run, so that `covey --help` is instant."""
+
+import argparse
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import NoReturn
+
+from covey.errors import CoveyError
+
+_COMMANDS = {"cluster": "write FILE's rows with a cluster column"}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise CoveyError(f"{message}. See {self.prog} --help.")
+
+
+def main(arguments: list[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        if arguments and arguments[0] in _COMMANDS:
+            import_module(f"covey.cli.{arguments[0]}").main(arguments[1:])
+        else:
+            _open_dashboard(arguments)
+    except CoveyError as error:
+        print("covey:", *str(error).split(), file=sys.stderr)
+        return 1
+    except MemoryError:
+        print("covey: This machine ran out of memory. Use fewer rows or columns.", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("covey: Stopped.", file=sys.stderr)
+        return 130
+    return 0
+
+
+def _open_dashboard(arguments: list[str]) -> None:
+    commands = "\n".join(f"  covey {name:<10}{about}" for name, about in _COMMANDS.items())
+    parser = Parser(
+        prog="covey",
+        description="Open the clustering dashboard.",
+        epilog=f"other commands, each with its own --help:\n{commands}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a table to start with")
+    parser.add_argument("--port", type=int, help="default: 8501, or the next free port")
+    options = parser.parse_args(arguments)
+    if options.file and not options.file.is_file():
+        raise CoveyError(f"There is no file {options.file}.")
+    if options.port is not None and not 0 < options.port < 65536:
+        raise CoveyError("A port is a number from 1 to 65535.")
+    from covey.launcher import launch
+
+    launch(options.file, options.port)

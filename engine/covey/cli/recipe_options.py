@@ -1,0 +1,89 @@
+"""Command-line options for every part of a recipe."""
+
+import argparse
+from typing import Any
+
+from covey.analysis.recipe import Recipe
+from covey.data.prepare import SCALES
+from covey.data.reading import SPACES, Reading
+from covey.data.roles import ROLES
+from covey.errors import CoveyError
+from covey.methods.parameters import Parameter, parameters_of, published_settings
+from covey.methods.registry import DEFAULT_METHOD, METHODS, method_named
+from covey.wording import listed
+
+_SEPARATORS = {"tab": "\t", "\\t": "\t", "spaces": SPACES, "none": ""}
+_LOGS: dict[str, bool | str] = {"auto": "auto", "yes": True, "no": False}
+_ORDERS = {"day": True, "month": False}
+
+
+def add_recipe_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--method", default=DEFAULT_METHOD, help=f"{', '.join(METHODS)} (default: %(default)s)")
+    parser.add_argument("--as-published", action="store_true", help="the method as its paper prints it")
+    parser.add_argument("--seed", type=int, default=0)
+    settings = parser.add_argument_group("settings of the methods")
+    for name, users in _settings().items():
+        declared = next(iter(users.values()))
+        flags = [f"--{name.replace('_', '-')}", *(["-k"] if name == "n_clusters" else [])]
+        about = f"{declared.help} ({', '.join(users)})".replace("%", "%%")
+        if isinstance(declared.default, bool):
+            settings.add_argument(*flags, action=argparse.BooleanOptionalAction, help=about)
+        else:
+            settings.add_argument(*flags, type=type(declared.default), metavar="N", help=about)
+    by_column: dict[str, Any] = {"action": "append", "default": []}
+    columns = parser.add_argument_group("preparation")
+    columns.add_argument("--role", metavar="COLUMN=ROLE", help=", ".join(ROLES), **by_column)
+    columns.add_argument("--weight", metavar="COLUMN=N", **by_column)
+    columns.add_argument("--scale", choices=SCALES, default="auto")
+    columns.add_argument("--log", choices=_LOGS, default="auto", help="take the logarithm of long-tailed columns")
+    reading = parser.add_argument_group("reading (worked out from the file unless given)")
+    reading.add_argument("--sheet")
+    reading.add_argument("--encoding")
+    reading.add_argument("--separator", help="one character, or tab, spaces or none")
+    reading.add_argument("--header-row", type=int, metavar="N", help="counted from 1; 0 for none")
+    reading.add_argument("--decimal", metavar="COLUMN=MARK", help=". or ,", **by_column)
+    reading.add_argument("--date-order", metavar="COLUMN=FIRST", help="day or month", **by_column)
+
+
+def recipe_of(options: argparse.Namespace) -> Recipe:
+    method = method_named(options.method)
+    settings = {name: value for name in _settings() if (value := getattr(options, name)) is not None}
+    for name in settings.keys() - parameters_of(method).keys():
+        methods = listed(list(_settings()[name]), 12, "or")
+        raise CoveyError(
+            f"--{name.replace('_', '-')} is not a setting of {options.method}. It needs --method {methods}."
+        )
+    reading = Reading(
+        options.sheet,
+        options.encoding,
+        _SEPARATORS.get(options.separator, options.separator),
+        options.header_row,
+        _by_column(options.decimal, str, "--decimal COLUMN=,"),
+        _by_column(options.date_order, _ORDERS.__getitem__, "--date-order COLUMN=month"),
+    )
+    return Recipe(
+        reading,
+        _by_column(options.role, str, "--role COLUMN=ignored"),
+        options.scale,
+        _LOGS[options.log],
+        _by_column(options.weight, float, "--weight COLUMN=2"),
+        options.method,
+        (published_settings(method) if options.as_published else {}) | settings,
+        options.seed,
+    )
+
+
+def _settings() -> dict[str, dict[str, Parameter]]:
+    """Each setting's name, and the methods that have it."""
+    users: dict[str, dict[str, Parameter]] = {}
+    for method_name, method in METHODS.items():
+        for name, declared in parameters_of(method).items():
+            users.setdefault(name, {})[method_name] = declared
+    return users
+
+
+def _by_column(given: list[str], convert: Any, example: str) -> dict[str, Any]:
+    try:
+        return {name: convert(value) for name, value in (each.rsplit("=", 1) for each in given)}
+    except (ValueError, KeyError):
+        raise CoveyError(f"Write it as {example}") from None

@@ -1,0 +1,1 @@
+"""What leaves Covey as a file."""

@@ -1,0 +1,76 @@
+"""A table as CSV: every cell as typed, and no text that a spreadsheet would run."""
+
+from typing import IO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from covey.data.cells.column import as_text, kind_of_cell
+from covey.data.cells.shapes import shapes_of
+from covey.progress import report
+from covey.threads import THREADS, parallel_map
+
+_BATCH_CELLS = 500_000
+_FORMULA_START = np.frombuffer(b"=+-@\t\r \n", np.uint8)
+
+
+def write_delimited(table: pa.Table, file: IO[bytes], separator: str, header: bool = True) -> None:
+    if header:
+        file.write(_lines([pa.chunked_array([[name]]) for name in table.column_names], separator))
+    size = _BATCH_CELLS // table.num_columns + 1
+    starts = range(0, table.num_rows, size)
+    for first in range(0, len(starts), 4 * THREADS):
+        report("Writing the rows", first / len(starts))
+        batch = starts[first : first + 4 * THREADS]
+        file.writelines(parallel_map(lambda start: _lines(table.slice(start, size).columns, separator), batch))
+
+
+def _lines(columns: list[pa.ChunkedArray], separator: str) -> pa.Buffer:
+    cells = []
+    for column in columns:
+        text = as_text(column).combine_chunks()
+        is_number = pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
+        cells.append(text if is_number else _quoted(_defused(text), separator))
+    lines = _joined(pc.binary_join_element_wise(*cells, _scalar(separator)), "\n")
+    offsets, data = _buffers(lines)
+    return pa.py_buffer(data[offsets[0] : offsets[-1]])
+
+
+def _defused(cells: pa.Array) -> pa.Array:
+    """An apostrophe before text that starts like a formula. Numbers, negative ones too, stay as they are."""
+    offsets, data = _buffers(cells)
+    filled = np.flatnonzero(np.diff(offsets))
+    suspects = filled[np.isin(data[offsets[filled]], _FORMULA_START)]
+    if not len(suspects):
+        return cells
+    is_formula = np.zeros(len(cells), dtype=bool)
+    for shape in shapes_of(cells.take(suspects)):
+        text = shape.text.strip()
+        is_formula[suspects[shape.rows]] = (
+            text.startswith(tuple("=+-@")) and text != "+" and kind_of_cell(text) == "text"
+        )
+    return pc.if_else(is_formula, _joined("'", cells), cells) if is_formula.any() else cells
+
+
+def _quoted(cells: pa.Array, separator: str) -> pa.Array:
+    offsets, data = _buffers(cells)
+    content = data[offsets[0] : offsets[-1]].tobytes()
+    # A spreadsheet may split at another separator than ours, and so find a formula inside an unquoted cell.
+    if not any(mark in content for mark in b'"\r\n,;\t'):
+        return cells
+    needs_quotes = pc.match_substring_regex(cells, f'["\r\n{separator}]|[,;\t] *([=@]|[-+].*[^0-9.,])')
+    return pc.if_else(needs_quotes, _joined('"', pc.replace_substring(cells, '"', '""'), '"'), cells)
+
+
+def _joined(*parts: pa.Array | str) -> pa.Array:
+    return pc.binary_join_element_wise(*(_scalar(part) if isinstance(part, str) else part for part in (*parts, "")))
+
+
+def _scalar(text: str) -> pa.Scalar:
+    return pa.scalar(text, pa.large_string())
+
+
+def _buffers(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    _, offsets, data = cells.buffers()
+    return np.frombuffer(offsets, np.int64)[cells.offset :][: len(cells) + 1], np.frombuffer(data or b"", np.uint8)

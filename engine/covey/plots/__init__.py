@@ -1,0 +1,1 @@
+"""plotly figures, for pages, reports and notebooks alike."""

@@ -1,0 +1,92 @@
+"""The rows on a plane, coloured by cluster."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from covey.analysis.numbering import cluster_name
+from covey.analysis.projection import Projection
+from covey.plots.style import INK, Trace, axis, colour_of, figure_of, line, plain, symbol_of
+
+_MOST_SVG_POINTS = 1500
+_MOST_TRACES = 60
+_MILLISECONDS_PER_DAY = 86_400_000
+
+
+def scatter_figure(
+    projection: Projection,
+    X: np.ndarray,
+    labels: np.ndarray,
+    name_of: Callable[[int], str] = cluster_name,
+    overlays: Sequence[Trace] = (),
+    height: int = 500,
+) -> go.Figure:
+    """Every mark carries its row's number as `customdata`."""
+    rows = projection.rows
+    places, shown = drawn_places(projection, X, rows), labels[rows]
+    present = np.unique(shown)
+    traces = []
+    for number in present[:_MOST_TRACES].tolist():
+        is_rest = len(present) > _MOST_TRACES and number == present[_MOST_TRACES - 1]
+        chosen = shown >= number if is_rest else shown == number
+        colour = [colour_of(each) for each in shown[chosen]] if is_rest else colour_of(number)
+        size = float(np.interp(np.log10(len(rows)), [2, 4], [10, 4]))
+        traces.append(
+            {
+                "type": "scattergl" if len(rows) > _MOST_SVG_POINTS else "scatter",
+                "mode": "markers",
+                "name": "Other clusters" if is_rest else plain(name_of(number)),
+                "x": places[chosen, 0],
+                "y": places[chosen, 1],
+                "customdata": rows[chosen].astype(np.int32),
+                "hovertemplate": "Row %{customdata}",
+                "marker": {"color": colour, "symbol": symbol_of(number), "size": size, "opacity": 0.75},
+            }
+        )
+    if len(rows) > _MOST_SVG_POINTS:  # WebGL is painted over SVG, so what goes on top must be WebGL too
+        overlays = [each | {"type": "scattergl"} for each in overlays]
+    return plane_figure(projection, [*traces, *overlays], height)
+
+
+def drawn_places(projection: Projection, X: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    places = _on_axes(projection, projection.flatten(X[rows]))
+    if not projection.titles[1]:
+        places[:, 1] = (rows * 0.6180339887) % 1 - 0.5
+    return places
+
+
+def plane_figure(projection: Projection, traces: list[Trace], height: int) -> go.Figure:
+    x, y = (axis(title, visible=bool(title)) for title in projection.titles)
+    for settings, encoding in zip((x, y), projection.encodings, strict=False):
+        settings["type"] = "date" if encoding.kind == "date" else "linear"
+    if projection.aspect:
+        y |= {"scaleanchor": "x", "scaleratio": projection.aspect}
+    layout = {"hovermode": "closest", "showlegend": True, "legend": {"itemsizing": "constant"}}
+    return figure_of(traces, x, y, height, uirevision=str(hash(projection.key)), **layout)
+
+
+def centres_trace(projection: Projection, centres: np.ndarray, name: str = "Centres") -> Trace:
+    x, y = _on_axes(projection, projection.flatten(centres)).T
+    marker = {"color": INK, "symbol": "cross", "size": 10}
+    return {"type": "scatter", "mode": "markers", "x": x, "y": y, "name": name, "marker": marker, "hoverinfo": "skip"}
+
+
+def balls_trace(projection: Projection, centres: np.ndarray, radii: np.ndarray, name: str, **style: Any) -> Trace:
+    """Circles. A ball of many columns is drawn at the radius that its rows have in two."""
+    angles = np.append(np.linspace(0, 2 * np.pi, 41), np.nan)
+    circle = np.column_stack([np.cos(angles), np.sin(angles)]) * np.sqrt(min(1, 2 / centres.shape[1]))
+    outlines = projection.flatten(centres)[:, None] + radii[:, None, None] * circle
+    if not projection.titles[1]:
+        outlines[:, :, 1] = circle[:, 1] / 2
+    x, y = _on_axes(projection, outlines.reshape(-1, 2)).T
+    return line(x, y, name, line={"color": INK, "width": 1.2} | style, hoverinfo="skip")
+
+
+def _on_axes(projection: Projection, plane: np.ndarray) -> np.ndarray:
+    places = projection.in_units(plane)
+    for place, encoding in enumerate(projection.encodings):
+        if encoding.kind == "date":
+            places[:, place] *= _MILLISECONDS_PER_DAY
+    return places

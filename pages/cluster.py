@@ -1,0 +1,91 @@
+"""Cluster: what groups does this method find?"""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from covey.analysis.cache import cache
+from covey.analysis.numbering import cluster_name
+from covey.analysis.profiles import traits_of
+from covey.analysis.projection import Projection
+from covey.analysis.scores import READINGS, scores_of
+from covey.methods.base import CentreClusterer
+from covey.metrics.centres import mean_radii
+from covey.plots.scatter import balls_trace, centres_trace
+from covey.plots.style import Trace
+from covey.wording import figure
+from pages.evidence import EVIDENCE
+from pages.widgets.controls import choice, lazy_tabs, plain_table
+from pages.widgets.current import current_prepared, current_result, download_labels
+from pages.widgets.headline import headline
+from pages.widgets.jobs import wait_for
+from pages.widgets.method import method_controls
+from pages.widgets.scatter import choose_projection, scatter, scatter_caption
+from pages.widgets.workspace import Shown
+
+
+def page() -> None:
+    prepared = current_prepared()
+    with st.sidebar:
+        method_controls(len(prepared.X))
+    shown = current_result()
+    headline(shown, lambda: download_labels(shown))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        projection = choose_projection(prepared)
+        overlays = _balls(shown, projection)
+    scatter(shown, projection, overlays)
+    scatter_caption(prepared, projection)
+    evidence = EVIDENCE.get(shown.result.recipe.method, {})
+    tabs = {"Clusters": partial(_clusters, shown), "Scores": partial(_scores, shown)}
+    lazy_tabs("cluster tab", tabs | {title: partial(draw, shown, projection) for title, draw in evidence.items()})
+
+
+def _balls(shown: Shown, projection: Projection) -> list[Trace]:
+    model, X = shown.result.model, shown.result.prepared.X
+    about = "A ball's radius is the mean distance from its cluster's rows to their centre."
+    if not isinstance(model, CentreClusterer) or projection.landmarks:
+        return []
+    if not choice(st.toggle, "Cluster balls", "balls", True, help=about):
+        return []
+    centres = model.cluster_centers_
+    radii = cache.get(("radii", shown.result.key), lambda: mean_radii(X, centres, model.labels_))
+    return [
+        balls_trace(projection, centres, radii, "Cluster balls") | {"showlegend": False},
+        centres_trace(projection, centres),
+    ]
+
+
+def _clusters(shown: Shown) -> None:
+    result = shown.result
+    traits = wait_for("tab", ("traits", result.key), lambda: traits_of(result))
+    rows = [
+        {
+            "Cluster": cluster_name(shown.numbers[cluster]),
+            "Rows": result.sizes[cluster],
+            "Share": result.sizes[cluster] / len(result.labels),
+            "What sets it apart": "; ".join(f"{each.phrase} ({each.inside})" for each in traits[cluster][:4]),
+        }
+        for cluster in np.argsort(shown.numbers)
+    ]
+    config = {
+        "Cluster": st.column_config.TextColumn(width=90),
+        "Rows": st.column_config.NumberColumn(format="localized", width=70),
+        "Share": st.column_config.ProgressColumn(format="percent", step=0.01, min_value=0, max_value=1, width=110),
+        "What sets it apart": st.column_config.TextColumn(width=760),
+    }
+    plain_table(pd.DataFrame(rows), column_config=config)
+    st.caption("In brackets: the cluster's typical value, or the share of its rows in that category.")
+
+
+def _scores(shown: Shown) -> None:
+    result = shown.result
+    scores = wait_for("tab", ("scores", result.key), lambda: scores_of(result))
+    rows = [
+        (name, "", remark) if value is None else (name, figure(value), f"{READINGS[name]} {remark}")
+        for name, (value, remark) in scores.items()
+    ]
+    st.table(pd.DataFrame(rows, columns=["Score", "Value", "How to read it"]), hide_index=True, border="horizontal")
+    if result.prepared.reference is None:
+        st.caption("To score against known groups, give a column the role Reference label on the Data page.")

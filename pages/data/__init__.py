@@ -1,0 +1,59 @@
+"""Data: what am I clustering?"""
+
+import numpy as np
+import streamlit as st
+
+from covey.analysis.rows import typed_cells
+from covey.analysis.run import Prepared
+from covey.data.table import Table
+from covey.errors import CoveyError
+from covey.wording import counted
+from pages.data.columns import columns_table, preparation_controls
+from pages.data.reading import current_table, reading_controls, take_incoming
+from pages.data.source import source_controls
+from pages.widgets.controls import lazy_tabs, plain_table
+from pages.widgets.current import current_prepared
+from pages.widgets.frame import page_named
+from pages.widgets.text import safe
+
+_PREVIEW_ROWS = 200
+_MOST_DOUBTS = 4
+
+
+def page() -> None:
+    with st.sidebar:
+        source_controls()
+        preparation_controls()
+    with st.container():
+        take_incoming()
+    table = current_table()
+    prepared: Prepared | None = None
+    try:
+        prepared = current_prepared()
+    except CoveyError as error:
+        problem = error
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.header(safe(f"{table.name}: {counted(len(table), 'row')}, {counted(table.frame.shape[1], 'column')}."))
+        if st.button("Find clusters", type="primary", icon=":material/arrow_forward:", disabled=not prepared):
+            st.switch_page(page_named("Cluster"))
+    with st.container():
+        if prepared:
+            st.markdown(safe(" ".join([*table.notes, *prepared.preparation.notes()])))
+        else:
+            st.error(safe(problem))
+        if table.doubts:
+            more = len(table.doubts) - _MOST_DOUBTS
+            doubts = [*table.doubts[:_MOST_DOUBTS], *([f"{counted(more, 'more column')} to check."] * (more > 0))]
+            st.warning("  \n".join(map(safe, doubts)) + " See **How it was read**.")
+    tabs = {
+        "Columns": lambda: columns_table(table, prepared),
+        "Rows": lambda: _rows(table),
+        "How it was read": lambda: reading_controls(table),
+    }
+    lazy_tabs("data tab", tabs)
+
+
+def _rows(table: Table) -> None:
+    rows = np.arange(min(len(table), _PREVIEW_ROWS))
+    st.caption(f"{'The first' if len(rows) < len(table) else 'All'} {len(rows):,} rows, as typed.")
+    plain_table(typed_cells(table, rows, list(table.frame.columns)))

@@ -1,0 +1,112 @@
+"""Show how the file was read, and take corrections."""
+
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from covey.analysis.run import load
+from covey.data.reading import SPACES, Reading
+from covey.data.sources import Source
+from covey.data.table import Table
+from covey.errors import CoveyError
+from pages.widgets.controls import control, editable_table, named
+from pages.widgets.jobs import wait_for
+from pages.widgets.text import safe
+from pages.widgets.workspace import workspace
+
+_SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", SPACES: "Spaces", "": "None (one column)"}
+_ENCODINGS = ["utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac-roman", "shift_jis", "gb18030", "euc-kr"]
+_CONVENTIONS: dict[str, tuple[str, Any]] = {
+    "Decimal point: 1,234.5": ("decimal", "."),
+    "Decimal comma: 1.234,5": ("decimal", ","),
+    "Day first: 31/12/2026": ("day_first", True),
+    "Month first: 12/31/2026": ("day_first", False),
+}
+
+
+def _read(source: Source, reading: Reading) -> Table:
+    return wait_for("read", (source.key, reading), lambda: load(source, reading))
+
+
+def current_table() -> Table:
+    return _read(workspace().source, workspace().recipe.reading)
+
+
+def take_incoming() -> None:
+    """A table that cannot be read leaves the current one as it is."""
+    space = workspace()
+    if not space.incoming:
+        return
+    source, reading = space.incoming
+    try:
+        space.adopt(source, reading, list(_read(source, reading).frame.columns))
+    except CoveyError as error:
+        st.error(safe(f"Could not read {getattr(source, 'name', 'the table')}. {error}"))
+        with st.expander("Read it another way"):
+            _file_controls(source, reading, reading, [], is_text=True)
+        st.button("Back to the current table", on_click=lambda: setattr(space, "incoming", None))
+        st.stop()
+
+
+def reading_controls(table: Table) -> None:
+    source, given = workspace().source, workspace().recipe.reading
+    if table.format in ("Text", "Workbook"):
+        _file_controls(source, given, table.reading, table.sheets, table.format == "Text")
+    else:
+        st.markdown(f"{table.format} data states its own columns and types.")
+    _conventions_table(table, source, given)
+    if given != Reading():
+        st.button("Undo my corrections", on_click=workspace().offer, args=(source,))
+
+
+def _file_controls(source: Source, given: Reading, used: Reading, sheets: list[str], is_text: bool) -> None:
+    def field(widget: Any, name: str, label: str, **options: Any) -> None:
+        def store(value: Any) -> None:
+            start = Reading() if name == "sheet" else replace(given, decimal={}, day_first={})
+            workspace().offer(source, replace(start, **{name: value}))
+
+        control(
+            widget, label, f"reading-{name}", getattr(used, name), store, placeholder="Automatic", width=200, **options
+        )
+
+    with st.container(horizontal=True):
+        if sheets:
+            field(st.selectbox, "sheet", "Sheet", options=sheets)
+        if is_text:
+            own = {used.separator: used.separator} if used.separator else {}
+            field(st.selectbox, "separator", "Separator", **named(own | _SEPARATORS))
+            field(
+                st.selectbox,
+                "encoding",
+                "Encoding",
+                options=list(dict.fromkeys(filter(None, [used.encoding, *_ENCODINGS]))),
+            )
+        field(st.number_input, "header_row", "Header row (0 for none)", min_value=0, max_value=1000)
+
+
+def _conventions_table(table: Table, source: Source, given: Reading) -> None:
+    titles = {convention: title for title, convention in _CONVENTIONS.items()}
+    used = {
+        name: (part, value) for part in ("decimal", "day_first") for name, value in getattr(table.reading, part).items()
+    }
+    names = [name for name in table.frame if name in used]
+    if not names:
+        return
+
+    def store(row: int, _: str, title: str) -> None:
+        part, value = _CONVENTIONS[title]
+        if part == used[names[row]][0]:
+            workspace().offer(source, replace(given, **{part: getattr(given, part) | {names[row]: value}}))
+
+    examples = [table.example(name) for name in names]
+    rows = [(name, titles[used[name]], *example) for name, example in zip(names, examples, strict=True)]
+    st.caption("Numbers and dates follow one convention in each column. Double-click a convention to change it.")
+    editable_table(
+        pd.DataFrame(rows, columns=["Column", "Convention", "Typed", "Read as"]),
+        "conventions",
+        ["Convention"],
+        store,
+        column_config={"Convention": st.column_config.SelectboxColumn(options=list(_CONVENTIONS), required=True)},
+    )

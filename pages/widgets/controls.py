@@ -1,0 +1,68 @@
+"""Widgets whose value lives in the workspace, so that it survives a change of page and a refresh."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from pages.widgets.workspace import workspace
+
+
+def control(
+    widget: Callable[..., Any], label: str, key: str, value: Any, store: Callable[[Any], object], **options: Any
+) -> Any:
+    """Show `value`, and pass the user's changes to `store`."""
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    widget(label, key=key, on_change=lambda: store(st.session_state[key]), **options)
+    return value
+
+
+def choice(widget: Callable[..., Any], label: str, key: str, default: Any, **options: Any) -> Any:
+    """A control that changes only the view. It returns to its default if its value is no longer on offer."""
+    choices = workspace().choices
+    value = choices.get(key, default)
+    if "options" in options and not isinstance(value, list) and value not in options["options"]:
+        value = default
+    return control(widget, label, key, value, lambda new: choices.update({key: new}), **options)
+
+
+def named(titles: Mapping[Any, str]) -> dict[str, Any]:
+    """The options of a picker whose values have titles."""
+    return {"options": list(titles), "format_func": titles.get}
+
+
+def lazy_tabs(key: str, tabs: Mapping[str, Callable[[], object]]) -> None:
+    """Only the open tab is computed."""
+    choices, titles = workspace().choices, list(tabs)
+    place = f"{key}: {titles}"
+    start = choices[key] if choices.get(key) in titles else titles[0]
+    if place not in st.session_state:
+        st.session_state[place] = start
+    containers = st.tabs(titles, key=place, on_change=lambda: choices.update({key: st.session_state[place]}))
+    for container, draw in zip(containers, tabs.values(), strict=True):
+        if container.open:
+            with container:
+                draw()
+
+
+def editable_table(
+    frame: pd.DataFrame, key: str, editable: Sequence[str], store: Callable[[int, str, Any], object], **options: Any
+) -> None:
+    """Each edit goes to `store` as a row, a column and a value. `frame` must then show it."""
+    rounds = st.session_state.setdefault("edit_rounds", {})
+    widget_key = f"{key}-{rounds.get(key, 0)}"
+
+    def apply() -> None:
+        rounds[key] = rounds.get(key, 0) + 1  # a fresh editor forgets its edits, so they cannot reach another table
+        for row, changes in st.session_state[widget_key]["edited_rows"].items():
+            for column, value in changes.items():
+                store(int(row), column, value)
+
+    fixed = [name for name in frame.columns if name not in editable]
+    st.data_editor(frame, key=widget_key, on_change=apply, disabled=fixed, hide_index=True, placeholder="", **options)
+
+
+def plain_table(frame: pd.DataFrame, **options: Any) -> None:
+    st.dataframe(frame, hide_index=True, placeholder="", **{"height": "content" if len(frame) <= 16 else 560} | options)

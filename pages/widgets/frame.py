@@ -1,0 +1,36 @@
+"""What surrounds every page."""
+
+from pathlib import Path
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+from covey.errors import CoveyError
+from pages.widgets.jobs import reserve_progress
+from pages.widgets.text import safe
+from pages.widgets.workspace import release_old_workspaces, workspace
+
+_HERE = Path(__file__).parent
+_LOGO, _STYLE = (_HERE / "logo.svg").read_text(), (_HERE / "style.css").read_text()
+
+
+def run_page(pages: list[StreamlitPage]) -> None:
+    st.set_page_config(page_title="Covey", page_icon=_LOGO, layout="wide")
+    st.logo(_LOGO, size="large")
+    st.html(f"<style>{_STYLE}</style>")
+    st.session_state.pages = {page.title: page for page in pages}
+    page = st.navigation(pages, position="top")
+    reserve_progress()
+    try:
+        if workspace().incoming and page is not pages[0]:
+            st.switch_page(pages[0])
+        release_old_workspaces()
+        page.run()
+    except CoveyError as error:
+        st.error(safe(error))
+    except MemoryError:
+        st.error("This machine ran out of memory. Use fewer rows or columns.")
+
+
+def page_named(title: str) -> StreamlitPage:
+    return st.session_state.pages[title]

@@ -1,0 +1,73 @@
+"""Run slow work in the background, with progress and a way to stop it."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from dataclasses import dataclass, field
+from threading import Thread
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from covey.progress import Watch, watching
+from pages.widgets.server import compiler
+from pages.widgets.text import safe
+from pages.widgets.workspace import workspace
+
+Outcome = TypeVar("Outcome")
+
+_QUIET_SECONDS = 0.4
+
+
+@dataclass(eq=False)
+class _Job:
+    key: object
+    watch: Watch = field(default_factory=Watch)
+    outcome: Future[Any] = field(default_factory=Future)
+
+    def run(self, work: Callable[[], Any]) -> None:
+        try:
+            with watching(self.watch):
+                self.outcome.set_result(work())
+        except BaseException as error:
+            self.outcome.set_exception(error)
+
+    def stop(self) -> None:
+        self.watch.cancelled = True
+
+
+def reserve_progress() -> None:
+    st.session_state.progress_place = st.container(key="progress").empty()
+
+
+def wait_for(slot: str, key: object, work: Callable[[], Outcome]) -> Outcome:
+    """The outcome of `work`. A slot holds one job: a new key stops the last, and the same key waits for it again."""
+    jobs = workspace().jobs
+    job: _Job | None = jobs.get(slot)
+    if job is None or job.key != key:
+        if job:
+            job.stop()
+        jobs[slot] = job = _Job(key)
+        Thread(target=job.run, args=[work], daemon=True).start()
+    if job.watch.cancelled:
+        st.info("Stopped. Change a setting, or run it again.")
+        st.button("Run again", on_click=jobs.pop, args=(slot, None))
+        st.stop()
+    if not wait([job.outcome], _QUIET_SECONDS).done:
+        _show_progress(job, slot)
+    try:
+        return job.outcome.result()
+    finally:
+        if jobs.get(slot) is job:  # the engine's cache holds the outcome from here on
+            jobs.pop(slot, None)
+
+
+def _show_progress(job: _Job, slot: str) -> None:
+    place = st.session_state.progress_place
+    with place.container(key=f"job-{slot}-{id(job)}", horizontal=True, vertical_alignment="center"):
+        bar = st.empty()
+        st.button("Cancel", on_click=job.stop, key=f"cancel-{id(job)}")
+    while not job.outcome.done():
+        text = "Compiling the engine, on the first launch only" if compiler.is_alive() else job.watch.text
+        bar.progress(min(1.0, job.watch.fraction), safe(text))
+        wait([job.outcome], 0.15)
+    place.empty()

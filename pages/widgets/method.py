@@ -1,0 +1,74 @@
+"""The method picker and its sliders, made from the registry."""
+
+from typing import Any
+
+import streamlit as st
+
+from covey.methods.parameters import Parameter, parameters_of, published_settings
+from covey.methods.registry import METHODS
+from pages.widgets.controls import control, named
+from pages.widgets.workspace import workspace
+
+
+def method_controls(rows: int) -> None:
+    space = workspace()
+    method = METHODS[space.recipe.method]
+    titles = {name: each.title for name, each in METHODS.items()}
+    control(st.selectbox, "Method", "method", space.recipe.method, space.use_method, **named(titles))
+    st.caption(method.summary)
+    declared, published = parameters_of(method), published_settings(method)
+    for name, each in declared.items():
+        if not each.rare:
+            setting_control(name, each, rows)
+    if published:
+        is_published = all(
+            space.recipe.settings.get(name, declared[name].default) == value for name, value in published.items()
+        )
+        about = "Run the method as its paper prints it, without Covey's repairs."
+        control(st.toggle, "As published", "published", is_published, _use_published, help=about)
+    with st.expander("More"):
+        for name, each in declared.items():
+            if each.rare:
+                setting_control(name, each, rows)
+        about = "The same seed gives the same result. Try another to see how much is luck."
+        seed = space.recipe.seed
+        control(
+            st.number_input,
+            "Seed",
+            "seed",
+            seed,
+            lambda new: space.edit(seed=new),
+            min_value=0,
+            max_value=2**31,
+            help=about,
+        )
+        st.button("Reset the settings", on_click=lambda: space.edit(settings={}), disabled=not space.recipe.settings)
+
+
+def setting_control(name: str, declared: Parameter, rows: int) -> None:
+    space = workspace()
+    key, value = f"{space.recipe.method}-{name}", space.recipe.settings.get(name, declared.default)
+    if isinstance(declared.default, bool):
+        control(st.toggle, declared.label, key, value, lambda new: _store({name: new}), help=declared.help)
+        return
+    number = type(declared.default)
+    high = max(declared.low + declared.step, min(declared.high, rows)) if declared.counts_rows else declared.high
+    ends = {"min_value": number(declared.low), "max_value": number(high), "step": number(declared.step)}
+    value = number(min(value, high))
+    control(st.slider, declared.label, key, value, lambda new: _store({name: new}), help=declared.help, **ends)
+
+
+def _store(changes: dict[str, Any]) -> None:
+    space = workspace()
+    declared, settings = parameters_of(METHODS[space.recipe.method]), space.recipe.settings | changes
+    space.edit(
+        settings={
+            name: value for name, value in settings.items() if name in declared and value != declared[name].default
+        }
+    )
+
+
+def _use_published(wanted: bool) -> None:
+    method = METHODS[workspace().recipe.method]
+    declared = parameters_of(method)
+    _store({name: value if wanted else declared[name].default for name, value in published_settings(method).items()})

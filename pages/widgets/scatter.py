@@ -1,0 +1,54 @@
+"""The scatter plot of the current table, and the choice of its view."""
+
+import json
+from collections.abc import Sequence
+
+import streamlit as st
+
+from covey.analysis.cache import cache
+from covey.analysis.projection import Projection, axis_columns, project
+from covey.analysis.rows import row_cells
+from covey.analysis.run import Prepared
+from covey.plots.scatter import scatter_figure
+from covey.plots.style import Trace
+from pages.widgets.chart import chart
+from pages.widgets.controls import choice, named
+from pages.widgets.jobs import wait_for
+from pages.widgets.text import safe
+from pages.widgets.workspace import Shown
+
+_HOVER_COLUMNS = 8
+
+
+def choose_projection(prepared: Prepared) -> Projection:
+    """Draws its controls in the current container."""
+    columns, view, pair = list(axis_columns(prepared)), "pca", ()
+    if not len(columns) == prepared.X.shape[1] <= 2:
+        views = {"pca": "Overview"} | ({"pair": "Two columns"} if len(columns) > 1 else {})
+        views |= {"tsne": "t-SNE"} if len(prepared.X) >= 10 and prepared.X.shape[1] > 1 else {}
+        hidden = {"label_visibility": "collapsed"}
+        view = choice(st.segmented_control, "View", "view", "pca", required=True, **named(views), **hidden)
+        if view == "pair":
+            pair = tuple(
+                choice(st.selectbox, label, label, columns[place], options=columns, width=170, **hidden)
+                for place, label in enumerate(("Across", "Up"))
+            )
+    return wait_for("projection", (prepared.key, view, pair), lambda: project(prepared, view, pair))
+
+
+def scatter(shown: Shown, projection: Projection, overlays: Sequence[Trace] = (), height: int = 470) -> None:
+    prepared = shown.result.prepared
+    figure = scatter_figure(projection, prepared.X, shown.labels, overlays=overlays, height=height)
+    chart(figure, "scatter", cache.get(("details", projection.key), lambda: _details(prepared, projection)))
+
+
+def scatter_caption(prepared: Prepared, projection: Projection, *more: str) -> None:
+    drawn, rows = len(projection.rows), len(prepared.X)
+    sample = f"Showing a random {drawn:,} of the {rows:,} rows." if drawn < rows else ""
+    st.caption(safe(" ".join([projection.caption, sample, *more, "Drag to zoom, and double-click to zoom out."])))
+
+
+def _details(prepared: Prepared, projection: Projection) -> str:
+    cells = row_cells(prepared, projection.rows, _HOVER_COLUMNS)
+    columns = [(name[:30], values.str.slice(0, 40).tolist()) for name, values in cells.items()]
+    return json.dumps({"rows": projection.rows.tolist(), "columns": columns}, separators=(",", ":"))

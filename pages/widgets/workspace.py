@@ -1,0 +1,110 @@
+"""One visitor's table, settings and result. It outlives a refresh, in a bounded store on the server."""
+
+import os
+import time
+from collections import OrderedDict
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from secrets import token_urlsafe
+from threading import Lock
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from covey.analysis.numbering import matched_numbers, renumbered
+from covey.analysis.recipe import Recipe
+from covey.analysis.run import Result
+from covey.data.reading import Reading
+from covey.data.sources import File, Sample, Source
+from covey.data.table import file_bytes
+from pages.widgets.server import COOKIE, is_token
+
+_MOST_WORKSPACES = 500
+_MOST_BYTES = 4_000_000_000
+_IDLE_SECONDS = 12 * 3600
+
+
+@dataclass(frozen=True, eq=False)
+class Shown:
+    """A result with its clusters numbered as the visitor has come to know them."""
+
+    result: Result
+    numbers: np.ndarray  # by cluster
+    labels: np.ndarray  # by row
+
+
+@dataclass(eq=False)
+class Workspace:
+    source: Source = field(default_factory=Sample)
+    recipe: Recipe = field(default_factory=Recipe)
+    incoming: tuple[Source, Reading] | None = None  # replaces the source only once it has been read
+    other_settings: dict[str, dict[str, Any]] = field(default_factory=dict)  # of the methods not in use
+    choices: dict[str, Any] = field(default_factory=dict)  # controls that change only the view
+    shown: Shown | None = None
+    jobs: dict[str, Any] = field(default_factory=dict)
+    last_seen: float = 0.0
+
+    def edit(self, **changes: Any) -> None:
+        self.recipe = replace(self.recipe, **changes)
+
+    def offer(self, source: Source, reading: Reading | None = None) -> None:
+        self.incoming = source, reading or Reading()
+
+    def adopt(self, source: Source, reading: Reading, columns: list[str]) -> None:
+        """Choices about columns survive a new reading of the same file, and nothing else."""
+        kept = columns if source.key == self.source.key else []
+        roles, weights = (
+            {name: each[name] for name in kept if name in each} for each in (self.recipe.roles, self.recipe.weights)
+        )
+        self.source, self.incoming, self.shown = source, None, None
+        self.edit(reading=reading, roles=roles, weights=weights)
+
+    def use_method(self, method: str, **settings: Any) -> None:
+        self.other_settings[self.recipe.method] = self.recipe.settings
+        self.edit(method=method, settings=self.other_settings.get(method, {}) | settings)
+
+    def show(self, result: Result) -> Shown:
+        shown = self.shown
+        if shown is None or shown.result.key != result.key:
+            is_first = shown is None or len(shown.labels) != len(result.labels)
+            numbers = np.arange(result.k) if shown is None or is_first else matched_numbers(result.labels, shown.labels)
+            self.shown = shown = Shown(result, numbers, renumbered(result.labels, numbers))
+        return shown
+
+    def bytes_held(self) -> int:
+        sources = (self.source, self.incoming and self.incoming[0])
+        uploads = sum(len(each.data) for each in sources if isinstance(each, File))
+        prepared = self.shown and self.shown.result.prepared
+        return uploads + (2 * prepared.X.nbytes + prepared.table.cells.nbytes if prepared else 0)
+
+
+_workspaces: OrderedDict[str, Workspace] = OrderedDict()
+_lock = Lock()
+
+
+def workspace() -> Workspace:
+    """This visitor's. A browser that refuses cookies keeps it until it refreshes."""
+    if "token" not in st.session_state:
+        cookie = st.context.cookies.get(COOKIE)
+        st.session_state.token = cookie if is_token(cookie) else token_urlsafe(32)
+    with _lock:
+        space = _workspaces[st.session_state.token] = _workspaces.pop(st.session_state.token, None) or _fresh()
+        space.last_seen = time.monotonic()
+        return space
+
+
+def release_old_workspaces() -> None:
+    with _lock:
+        held = sum(each.bytes_held() for each in _workspaces.values())
+        for token, oldest in list(_workspaces.items())[:-1]:
+            is_idle = time.monotonic() - oldest.last_seen > _IDLE_SECONDS
+            if is_idle or len(_workspaces) > _MOST_WORKSPACES or (held > _MOST_BYTES and oldest.bytes_held() > 1e7):
+                held -= _workspaces.pop(token).bytes_held()
+
+
+def _fresh() -> Workspace:
+    space = Workspace()
+    if path := os.environ.get("COVEY_FILE"):
+        space.offer(File(Path(path).name, file_bytes(Path(path))))
+    return space

@@ -1,0 +1,48 @@
+import io
+
+import numpy as np
+import pandas as pd
+
+import covey
+from covey.analysis.recipe import Recipe
+from covey.analysis.run import run
+from covey.data.sources import File
+from covey.home import APP_FOLDER
+
+SAMPLES = APP_FOLDER / "sample_data"
+
+
+def read(text, **reading):
+    return covey.read_table(io.BytesIO(text.encode() if isinstance(text, str) else text), **reading)
+
+
+def column(*cells, **reading):
+    """The cells as read from a file with semicolons."""
+    frame = read("name;value\n" + "".join(f"r{place};{cell}\n" for place, cell in enumerate(cells)), **reading)
+    return [None if pd.isna(value) else value for value in frame["value"]]
+
+
+def file_of(table):
+    return File(
+        "table.csv",
+        pd.DataFrame(table)
+        .rename(columns=lambda name: f"x{name}" if isinstance(name, int) else name)
+        .to_csv(index=False)
+        .encode(),
+    )
+
+
+def cluster(table, method, **settings):
+    """Through the reader and the default preparation."""
+    return run(file_of(table), Recipe(method=method, settings=settings))
+
+
+def blobs(centres, size=100, spread=1.0, seed=0):
+    centres = np.asarray(centres, dtype=float)
+    labels = np.repeat(np.arange(len(centres)), size)
+    noise = np.random.default_rng(seed).standard_normal((len(labels), centres.shape[1]))
+    return centres[labels] + noise * np.broadcast_to(spread, len(centres))[labels, None], labels
+
+
+def ari(first, second):
+    return covey.metrics.agreement(first, second)["ARI"]
