@@ -64,7 +64,7 @@ def test_equal_rows_share_a_label(name):
 
 
 def test_odd_shapes_of_table(name):
-    wide, groups = blobs(np.eye(2, 60) * 40, 20)
+    wide, groups = blobs(np.repeat([[0], [5]], 60, axis=1), 20)
     single, halves = blobs([[0], [20]])
     for table, truth in ((np.column_stack([X, X.sum(axis=1)]), TRUTH), (wide, groups), (single, halves)):
         assert ari(truth, cluster(table, name, **asking(name, truth.max() + 1)).labels) > 0.85

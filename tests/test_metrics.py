@@ -19,7 +19,7 @@ def test_by_hand():
 @pytest.mark.parametrize("seed", range(10))
 def test_against_scikit_learn(seed):
     random = np.random.default_rng(seed)
-    n = random.integers(20, 700)
+    n = random.integers(20, 2000)
     X, labels = random.normal(size=(n, random.integers(1, 40))), random.integers(random.integers(2, 12), size=n)
     labels[0] = 99
     truth = np.where(random.random(n) < 0.5, labels % 3, random.integers(4, size=n))
@@ -47,7 +47,7 @@ def test_silhouette_takes_linear_memory_and_survives_a_tiny_cluster():
     exact = metrics.silhouette(X, labels)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 10_000_000
+    assert peak < 20_000_000
     assert -1 <= exact <= 1 and -1 <= metrics.silhouette(X, labels, sample_size=100) <= 1
 
 

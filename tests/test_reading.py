@@ -22,6 +22,8 @@ HEADER, BODY = CLEAN.split("\n", 1)
     [
         (["0,435", "1,286", "2,87", "4"], [0.435, 1.286, 2.87, 4]),
         (["0,435", "1,286"], [0.435, 1.286]),
+        (["950", "12", *["1,286"] * 5], [950, 12, *[1286] * 5]),
+        (["€55.800", "€9.000"], [55_800, 9000]),
         (["42%", "7.5 %"], [0.42, 0.075]),
         (["67,311,748", "1,286"], [67_311_748, 1286]),
         (["€1.250,50", "€3.000"], [1250.5, 3000]),
@@ -100,6 +102,7 @@ def test_an_unreadable_cell_is_reported_and_its_row_stays():
         CLEAN + ",,\n   \n",
         CLEAN + "Total,53,4.5\n",
         CLEAN + "\nSource: the city offices\n",
+        f"{HEADER}\n,-,$\n{BODY}",
         f"```csv\n{CLEAN}```\n",
         f"{HEADER}\n,(km),(%)\n{BODY}",
         CLEAN.replace("München", f"{HEADER}\nMünchen"),

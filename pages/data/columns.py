@@ -36,7 +36,7 @@ def preparation_controls() -> None:
             help=about,
             **named(SCALES),
         )
-        about = "Keeps a few huge values, as in income or spending, from crowding the rest. Automatic does so when it scales."
+        about = "Keeps a few huge values, as in spending, from crowding the rest. Automatic does so when it scales."
         control(
             st.selectbox,
             "Logarithm of skewed columns",

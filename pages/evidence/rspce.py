@@ -1,5 +1,6 @@
 """RSPCE's evidence."""
 
+from collections.abc import Callable
 from typing import cast
 
 import pandas as pd
@@ -25,7 +26,7 @@ def _balls(shown: Shown, projection: Projection) -> None:
     groups = model.ensemble_.groups
     st.markdown(
         f"The blocks found {counted(len(groups), 'ball')}, which merge into {counted(model.n_clusters_, 'cluster')}. "
-        f"Dropped for too little support: {(groups < 0).sum() or 'none'}. Balls that lie on top of each other are a good sign."
+        f"Dropped for too little support: {(groups < 0).sum() or 'none'}. Balls that coincide are a good sign."
     )
     chart(
         balls_figure(model, project(shown.result.prepared) if projection.landmarks else projection, shown.numbers),
@@ -37,9 +38,7 @@ def _votes(shown: Shown, projection: Projection) -> None:
     model = _model(shown)
     st.markdown("**The number of clusters in each block.** Blue is above the ensemble's answer, and orange below.")
     chart(k_heatmap({"I-niceDP": model.block_k_}, model.n_clusters_), "k-heatmap")
-    st.markdown(
-        "**The answer from fewer blocks**, over 20 random choices of them. Where the band closes, more blocks add little."
-    )
+    st.markdown("**The answer from fewer blocks**, chosen at random. Where the band closes, more blocks add little.")
     found = wait_for("tab", ("k by blocks", shown.result.key), lambda: evidence.k_by_blocks(model))
     chart(k_by_blocks_figure(found), "k-by-blocks")
 
@@ -67,7 +66,7 @@ def _centres(shown: Shown, projection: Projection) -> None:
     ]
     plain_table(pd.DataFrame(rows))
     tests = (
-        "A p-value above 0.05 shows no difference from the reference. It is approximate, since the distances are not independent."
+        "A p-value above 0.05 shows no difference. It is approximate, since the distances are not independent."
         if can_test
         else f"With fewer than {evidence.FEWEST_CENTRES} centres there are too few distances for the KS and Z tests."
     )
@@ -99,7 +98,7 @@ def _tests(comparison: evidence.Comparison) -> dict[str, str]:
     return {name: f"{value:.3f}".replace("nan", "") for name, value in values.items()}
 
 
-TABS = {
+TABS: dict[str, Callable[[Shown, Projection], None]] = {
     "Balls of every block": _balls,
     "Blocks' votes": _votes,
     "Test the centres": _centres,

@@ -65,4 +65,4 @@ def editable_table(
 
 
 def plain_table(frame: pd.DataFrame, **options: Any) -> None:
-    st.dataframe(frame, hide_index=True, placeholder="", **{"height": "content" if len(frame) <= 16 else 560} | options)
+    st.dataframe(frame, hide_index=True, placeholder="", height="content" if len(frame) <= 16 else 560, **options)

@@ -89,7 +89,10 @@ def workspace() -> Workspace:
         cookie = st.context.cookies.get(COOKIE)
         st.session_state.token = cookie if is_token(cookie) else token_urlsafe(32)
     with _lock:
-        space = _workspaces[st.session_state.token] = _workspaces.pop(st.session_state.token, None) or _fresh()
+        if (token := st.session_state.token) not in _workspaces:
+            _workspaces[token] = _fresh()
+        _workspaces.move_to_end(token)
+        space = _workspaces[token]
         space.last_seen = time.monotonic()
         return space
 

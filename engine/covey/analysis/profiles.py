@@ -69,7 +69,7 @@ def _level_traits(values: pd.Series, labels: np.ndarray) -> dict[int, Trait]:
     codes, levels = levels_of(values)
     name, counts, totals = str(values.name), cross_table(labels, codes), np.bincount(codes)
     traits = {}
-    for cluster in np.flatnonzero(counts.sum(axis=1)):
+    for cluster in np.flatnonzero(counts.sum(axis=1)).tolist():
         inside = np.pad(counts[cluster], (0, len(totals) - counts.shape[1]))
         shares = inside / inside.sum()
         leads = shares - (totals - inside) / max(1, len(codes) - inside.sum())

@@ -24,4 +24,4 @@ class Recipe:
     def key(self, *parts: str) -> str:
         """Equal for recipes that are equal in the named fields, or in all."""
         whole = asdict(self)
-        return json.dumps([whole[part] for part in parts or whole], sort_keys=True)
+        return json.dumps([whole[part] for part in parts or whole], sort_keys=True, default=str)

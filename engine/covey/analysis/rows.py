@@ -17,7 +17,7 @@ def typed_cells(table: Table, rows: np.ndarray, names: list[str]) -> pd.DataFram
 
 
 def row_cells(prepared: Prepared, rows: np.ndarray, most_columns: int | None = None) -> pd.DataFrame:
-    """The ID comes first, then the reference label, the features and what only describes. Without an ID, rows count from 1."""
+    """The ID, the reference label, the features, and what only describes. Without an ID, rows count from 1."""
     roles = prepared.preparation.roles_
     names = [
         name for role in ("id", "label", "feature", "describe") for name, each in roles.items() if each.role == role

@@ -3,7 +3,7 @@
 import numpy as np
 
 from covey.kernels.jit import helper, kernel
-from covey.kernels.lanes import LANES, greater, if_below, lesser, load, root, spread, store
+from covey.kernels.lanes import LANES, greater, if_below, lesser, load, root, spread, store, sum_of
 from covey.kernels.tiles import (
     aligned,
     distances_to,
@@ -155,15 +155,12 @@ def add_seed(X: np.ndarray, tiles: np.ndarray, draws: np.ndarray, closest: np.nd
         for column in range(X.shape[1]):
             points[trial, column] = X[low, column]
     distances_to(tiles, points, trials)
-    best, least, sums = 0, np.inf, aligned(LANES)
+    best, least = 0, np.inf
     for trial in range(len(draws)):
         partial = spread(0.0)
         for start in range(0, len(closest), LANES):
             partial = partial + lesser(load(closest, start), load(trials, trial * len(closest) + start))
-        store(sums, 0, partial)
-        cost = 0.0
-        for lane in range(LANES):
-            cost += sums[lane]
+        cost = sum_of(partial)
         if cost < least:
             best, least = trial, cost
     for start in range(0, len(closest), LANES):

@@ -1,4 +1,4 @@
-"""A value of 32 floats that kernels compute with at once. LLVM maps it to whatever SIMD registers the CPU has.
+"""A value of many floats that kernels compute with at once. LLVM maps it to whatever SIMD registers the CPU has.
 
 numba's own vectoriser gives up on loops that track a minimum and its place, which most of Covey's hot loops do.
 """
@@ -7,12 +7,13 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
-LANES = 32
+# Four registers a value. More would spill out of the registers, which halves the speed.
+LANES = 32 if "+avx512f" in binding.get_host_cpu_features().flatten() else 16
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 
 
@@ -63,9 +64,17 @@ def _bits_below(builder: Any, a: Any, b: Any) -> Any:
     return builder.zext(builder.bitcast(builder.fcmp_ordered("<", a, b), ir.IntType(LANES)), ir.IntType(64))
 
 
+def _sum(builder: Any, value: Any) -> Any:
+    while (half := value.type.count // 2) > 0:
+        places = (ir.VectorType(ir.IntType(32), half)(list(range(start, start + half))) for start in (0, half))
+        value = builder.fadd(*(builder.shuffle_vector(value, value, each) for each in places))
+    return builder.extract_element(value, ir.IntType(32)(0))
+
+
 _binary = _lanes(_lanes, _lanes)
 spread = _operation(_lanes(types.float64), _spread)
 root = _operation(_lanes(_lanes), _llvm("sqrt"))
+sum_of = _operation(types.float64(_lanes), _sum)
 multiply_add = _operation(_lanes(_lanes, _lanes, _lanes), _llvm("fmuladd"))
 if_below = _operation(_lanes(_lanes, _lanes, _lanes, _lanes), _if_below)
 lesser = _operation(_binary, lambda builder, a, b: _if_below(builder, a, b, a, b))

@@ -3,37 +3,44 @@
 import numpy as np
 
 from covey.kernels.jit import kernel
-from covey.kernels.lanes import LANES, bits_below, greater, lesser, load, lowest_bit, root, spread, store
+from covey.kernels.lanes import LANES, bits_below, greater, lesser, load, lowest_bit, root, spread, store, sum_of
 from covey.kernels.tiles import aligned, fill_tile, squared_distances
 
 
 @kernel
-def pair_summaries(rows: np.ndarray, own: int, X: np.ndarray, starts: np.ndarray, out: np.ndarray) -> None:
-    """Measure rows of cluster `own` against all of X, whose clusters begin at `starts`.
+def pair_summaries(X: np.ndarray, count: int, ends: np.ndarray, out: np.ndarray, toward: np.ndarray) -> None:
+    """Measure the first `count` rows of X against all of X, whose clusters stop at `ends`. They are in the first.
 
     Each row of `out` gets: the summed distance to its own cluster, the least mean distance to another, and the
-    squared distances to the farthest row of its own and to the nearest of another.
+    squared distances to the farthest row of its own and to the nearest of another. `toward` gets every row's summed
+    distance to those rows, so that no pair has to be measured twice.
     """
     tile, found = aligned(X.shape[1] * LANES), aligned(4 * LANES)
-    for start in range(0, len(rows), LANES):
-        count = fill_tile(tile, rows, start)
+    for start in range(0, count, LANES):
+        filled = fill_tile(tile, X[:count], start)
+        for lane in range(LANES):
+            found[lane] = lane < filled
+        is_filled = load(found, 0)
         total, farthest = spread(0.0), spread(0.0)
-        for other in range(starts[own], starts[own + 1]):
-            distance = squared_distances(tile, X, other)
-            total, farthest = total + root(distance), greater(farthest, distance)
+        for other in range(ends[0]):
+            squared = squared_distances(tile, X, other)
+            distance = root(squared) * is_filled
+            total, farthest = total + distance, greater(farthest, squared)
+            toward[other] += sum_of(distance)
         store(found, 0, total)
         store(found, 2 * LANES, farthest)
         between, nearest = spread(np.inf), spread(np.inf)
-        for cluster in range(len(starts) - 1):
-            if cluster != own:
-                total = spread(0.0)
-                for other in range(starts[cluster], starts[cluster + 1]):
-                    distance = squared_distances(tile, X, other)
-                    total, nearest = total + root(distance), lesser(nearest, distance)
-                between = lesser(between, total * spread(1 / (starts[cluster + 1] - starts[cluster])))
+        for cluster in range(1, len(ends)):
+            total = spread(0.0)
+            for other in range(ends[cluster - 1], ends[cluster]):
+                squared = squared_distances(tile, X, other)
+                distance = root(squared) * is_filled
+                total, nearest = total + distance, lesser(nearest, squared)
+                toward[np.uint64(other)] += sum_of(distance)
+            between = lesser(between, total * spread(1 / (ends[cluster] - ends[cluster - 1])))
         store(found, LANES, between)
         store(found, 3 * LANES, nearest)
-        for lane in range(count):
+        for lane in range(filled):
             for part in range(4):
                 out[start + lane, part] = found[part * LANES + lane]
 

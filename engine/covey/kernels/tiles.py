@@ -1,4 +1,4 @@
-"""Tiles: 32 rows stored column by column, so that one pass gives all their distances to a point."""
+"""Tiles: a row per lane, stored column by column, so that one pass gives all their distances to a point."""
 
 from typing import Any
 
@@ -20,7 +20,7 @@ def aligned(size: int) -> np.ndarray:
 
 @helper
 def gather_tile(tile: np.ndarray, X: np.ndarray, rows: np.ndarray, start: int, stop: int) -> None:
-    """Load X[rows[start:stop]], 32 at most. Spare lanes repeat the last row."""
+    """Load X[rows[start:stop]]. Spare lanes repeat the last row."""
     for lane in range(0, LANES, 4):  # four rows at a time: wide rows then stream from memory side by side
         a, b = rows[min(start + lane, stop - 1)], rows[min(start + lane + 1, stop - 1)]
         c, d = rows[min(start + lane + 2, stop - 1)], rows[min(start + lane + 3, stop - 1)]
@@ -75,7 +75,7 @@ def to_tiles(X: np.ndarray) -> np.ndarray:
 
 @kernel
 def distances_to(tiles: np.ndarray, points: np.ndarray, out: np.ndarray) -> None:
-    """Set out[p, i] to the squared distance from point p to row i. `out` has 32 columns a tile."""
+    """Set out[p, i] to the squared distance from point p to row i. `out` has a column for every lane."""
     for index in range(len(tiles)):
         tile = tiles[index]
         for point in range(len(points)):

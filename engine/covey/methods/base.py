@@ -1,7 +1,6 @@
 """What all of Covey's estimators share."""
 
 from abc import ABC, abstractmethod
-from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -90,7 +89,9 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):
         seed = self.random_state
         if isinstance(seed, np.random.RandomState):
             seed = seed.randint(2**31)
-        if not (seed is None or isinstance(seed, np.random.Generator) or (isinstance(seed, Integral) and seed >= 0)):
+        if not (
+            seed is None or isinstance(seed, np.random.Generator) or (isinstance(seed, int | np.integer) and seed >= 0)
+        ):
             raise CoveyError(f"random_state must be None or a whole number of at least 0, not {seed!r}.")
         return np.random.default_rng(seed)
 

@@ -10,7 +10,8 @@ from covey.kernels.pairs import pair_summaries
 from covey.metrics.labelling import check_labelling
 from covey.threads import parallel_map
 
-_ROWS_PER_TASK = 512
+_ROWS_PER_TASK = 384
+_TASKS_AT_ONCE = 32
 
 
 class PairScores(NamedTuple):
@@ -40,14 +41,7 @@ def pair_scores(X: Any, labels: Any, sample_size: int | None = None, random_stat
     rows = rows[np.argsort(labels[rows], kind="stable")]
     X, labels = X[rows], labels[rows]
     sizes = np.bincount(labels)
-    starts = np.append(0, sizes.cumsum())
-    out = np.empty((len(X), 4))
-    tasks = [
-        (cluster, slice(start, min(start + _ROWS_PER_TASK, starts[cluster + 1])))
-        for cluster in range(len(sizes))
-        for start in range(starts[cluster], starts[cluster + 1], _ROWS_PER_TASK)
-    ]
-    parallel_map(lambda task: pair_summaries(X[task[1]], task[0], X, starts, out[task[1]]), tasks)
+    out = _summarise(X, sizes)
     peers = sizes[labels] - 1
     within, between = out[:, 0] / np.maximum(peers, 1), out[:, 1]
     larger = np.maximum(within, between)
@@ -56,6 +50,35 @@ def pair_scores(X: Any, labels: Any, sample_size: int | None = None, random_stat
         between - within, larger, out=np.zeros(len(X)), where=(peers > 0) & (larger > 0)
     )
     return PairScores(silhouettes, float(np.sqrt(out[:, 3].min())), float(np.sqrt(out[:, 2].max())))
+
+
+def _summarise(X: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """`pair_summaries` for all rows, which are in order of cluster."""
+    ends, out, running = sizes.cumsum(), np.empty((len(X), 4)), np.zeros(len(X))
+    earlier_own, earlier_other = np.zeros(len(X)), np.full(len(X), np.inf)
+    tasks = [
+        (cluster, start, min(start + _ROWS_PER_TASK, end))
+        for cluster, end in enumerate(ends)
+        for start in range(end - sizes[cluster], end, _ROWS_PER_TASK)
+    ]
+
+    def measure(task: tuple[int, int, int]) -> np.ndarray:
+        cluster, start, stop = task
+        toward = np.zeros(len(X) - start)
+        pair_summaries(X[start:], stop - start, ends[cluster:] - start, out[start:stop], toward)
+        return toward[stop - start :]
+
+    for first in range(0, len(tasks), _TASKS_AT_ONCE):
+        wave = tasks[first : first + _TASKS_AT_ONCE]
+        for (cluster, start, stop), toward in zip(wave, parallel_map(measure, wave), strict=True):
+            earlier_own[start:stop] = running[start:stop]
+            running[stop:] += toward
+            if stop == ends[cluster]:
+                np.minimum(earlier_other[stop:], running[stop:] / sizes[cluster], out=earlier_other[stop:])
+                running[stop:] = 0
+    out[:, 0] += earlier_own
+    np.minimum(out[:, 1], earlier_other, out=out[:, 1])
+    return out
 
 
 def silhouette_samples(X: Any, labels: Any) -> np.ndarray:

@@ -57,13 +57,14 @@ def drawn_places(projection: Projection, X: np.ndarray, rows: np.ndarray) -> np.
     return places
 
 
-def plane_figure(projection: Projection, traces: list[Trace], height: int) -> go.Figure:
+def plane_figure(projection: Projection, traces: list[Trace], height: int, legend_width: int = 190) -> go.Figure:
     x, y = (axis(title, visible=bool(title)) for title in projection.titles)
     for settings, encoding in zip((x, y), projection.encodings, strict=False):
         settings["type"] = "date" if encoding.kind == "date" else "linear"
     if projection.aspect:
         y |= {"scaleanchor": "x", "scaleratio": projection.aspect}
-    layout = {"hovermode": "closest", "showlegend": True, "legend": {"itemsizing": "constant"}}
+    layout: dict[str, Any] = {"hovermode": "closest", "showlegend": True, "legend": {"itemsizing": "constant"}}
+    layout["margin"] = {"l": 64, "r": legend_width, "t": 24, "b": 48}  # fixed, or a new legend would shift the zoom
     return figure_of(traces, x, y, height, uirevision=str(hash(projection.key)), **layout)
 
 

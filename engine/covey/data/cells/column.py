@@ -195,4 +195,6 @@ def _read_text(cells: pa.ChunkedArray) -> pd.Series:
 
 def level_keys(names: pd.Series) -> pd.Series:
     """What spellings of one category have in common."""
-    return names.str.replace(r"[\s\xa0]+", " ", regex=True).str.strip().str.lower()
+    return (
+        names.str.normalize("NFKC").str.replace(r"[\s\x00]+", " ", regex=True).str.strip().str.rstrip(".").str.lower()
+    )

@@ -64,15 +64,26 @@ def read_numbers(shapes: list[Shape], decimal: str | None, likely: str) -> Numbe
     """Cells like 1,286 take the given decimal mark, or that of the column's other cells, or else the likely one."""
     spelled = [(shape, spelling) for shape in shapes if (spelling := _spelling(shape.text))]
     votes: Counter[str] = Counter()
-    doubtful = False
-    for shape, (templates, _) in spelled:
+    doubtful = bare = 0
+    for shape, (templates, unit) in spelled:
         if len(templates) == 1:
             votes[next(iter(templates))] += len(shape.rows)
-        elif templates["."] != templates[","]:
-            doubtful = True
+        elif templates["."] == templates[","]:
+            bare += len(shape.rows)
+        else:
+            doubtful += len(shape.rows)
+            as_decimal, as_thousands = sorted(templates, key=lambda mark: templates[mark].index("."))
             if zeros := int((shape.digits()[:, 0] == ord("0")).sum()):  # 0,435 has no thousands
-                votes[min(templates, key=lambda mark: templates[mark].index("."))] += zeros
-    is_guess = doubtful and not decimal and not votes
+                votes[as_decimal] += zeros
+            elif (
+                re.fullmatch(_CURRENCY, unit) and "99." in templates[as_decimal]
+            ):  # €55.800 is no price to a tenth of a cent
+                votes[as_thousands] += 1
+    if (
+        not votes and doubtful >= 5 and bare >= 2
+    ):  # fixed decimals would show in every cell, and trimmed ones would vary
+        votes[as_thousands] += 1
+    is_guess = bool(doubtful) and not decimal and not votes
     decimal = decimal or (votes.most_common(1)[0][0] if votes else likely if doubtful else None)
     values = np.full(len(shapes[0].cells), np.nan)
     for shape, (templates, _) in spelled:

@@ -10,7 +10,6 @@ from itertools import islice, zip_longest
 import chardet
 import clevercsv
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from covey.data.cells.numbers import is_number
@@ -119,10 +118,15 @@ def _split_regular(text: bytes, separator: str, width: int, skipped: int) -> Gri
         )
     except pa.ArrowInvalid:
         return None
-    if b'"' in text and any(pc.any(pc.match_substring_regex(column, "[\r\n]")).as_py() for column in table.columns):
+    if b'"' in text and _has_line_break(table):
         return None
     check_shape(*table.shape)
     return list(table.columns)
+
+
+def _has_line_break(table: pa.Table) -> bool:
+    contents = (bytes(chunk.buffers()[2] or b"") for column in table.columns for chunk in column.chunks)
+    return any(b"\n" in content or b"\r" in content for content in contents)
 
 
 def to_columns(rows: list[list[str]], width: int) -> list[pa.Array]:

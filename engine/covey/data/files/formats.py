@@ -81,7 +81,8 @@ def _read_parquet(data: bytes) -> pa.Table:
     try:
         file = parquet.ParquetFile(pa.BufferReader(data))
         check_shape(file.metadata.num_rows, file.metadata.num_columns)
-        batches, size = [], 0
+        batches: list[pa.RecordBatch] = []
+        size = 0
         for batch in file.iter_batches(16_384):  # repeated text unpacks to far more than the file's own figure
             report("Reading the file", len(batches) * 16_384 / file.metadata.num_rows)
             check_bytes(size := size + batch.nbytes, unpacked=True)

@@ -85,7 +85,9 @@ class _Head:
             return (None, first_wide) if is_data else (first_wide, first_wide + 1)
         is_names = (self.misfits > self.fitting) & (2 * self.misfits >= self.valued.sum())
         is_data = self.is_wide & (self.fitting > 0) & ~is_names
-        first = next((at for at in np.flatnonzero(is_data) if not self._is_preamble(at, is_names)), len(self.rows))
+        first = next(
+            (at for at in np.flatnonzero(is_data).tolist() if not self._is_preamble(at, is_names)), len(self.rows)
+        )
         if len(named := np.flatnonzero((is_names & self.is_wide)[:first])):
             last = int(named[-1])
             if last and self._are_units(last) and is_names[last - 1] and self.places[last] == self.places[last - 1] + 1:
@@ -93,7 +95,7 @@ class _Head:
             # The last text row is a row of data if the one above it names more columns.
             if len(named) > 1 and self.filled[named[-2]] == self.filled[last] and self.fitting[last]:
                 return int(named[-2]), int(named[-2]) + 1
-            return last, last + 1 + bool(last + 1 < first and is_names[last + 1] and self._are_units(last + 1))
+            return last, last + 1 + (last + 1 < first and self._has_only_units(last + 1))
         if first < len(self.rows) and (self.misfits[first] or self._is_numbered(first)):
             return int(first), int(first) + 1
         return None, int((self.fitting + (self.filled > 1) > 0).argmax())
@@ -111,6 +113,10 @@ class _Head:
         row, above = self.rows[at], self.rows[at - 1]
         names = [cell for cell in above if cell]
         return len(set(names)) == len(names) >= self.filled[at] and all(_UNIT.fullmatch(cell.lower()) for cell in row)
+
+    def _has_only_units(self, at: int) -> bool:
+        """Text under the other columns could be an ID, in a row whose values are all missing."""
+        return bool(self.valued[[bool(cell) for cell in self.rows[at]]].all()) and self._are_units(at)
 
     def _is_numbered(self, at: int) -> bool:
         """Columns named by years, or 0, 1, 2 as pandas leaves them."""
@@ -133,7 +139,7 @@ def _fit_header(names: list[str], used: list[int], columns: Grid, body: np.ndarr
     last = max(place for place, name in enumerate(names) if name.strip() or place == 0)
     for place in (place for place in used if place > last):
         overruns = ~_is_blank(columns[place])
-        if overruns.all() and used[-1] == last + 1 and pc.count_distinct(columns[0]).as_py() == len(body):
+        if overruns.all() and used[-1] == last + 1 and _are_row_names(columns[0]):
             return ["", *names[:-1]]  # R writes no name above its row names
         if overruns.mean() < 0.5:
             raise CoveyError(
@@ -141,6 +147,13 @@ def _fit_header(names: list[str], used: list[int], columns: Grid, body: np.ndarr
                 "If one of its values holds the separator, put that value in quotation marks."
             )
     return names
+
+
+def _are_row_names(column: pa.ChunkedArray) -> bool:
+    first = column[:2].to_pylist()
+    return (first == ["1", "2"] or kind_of_cell(first[0]) == "text") and pc.count_distinct(column).as_py() == len(
+        column
+    )
 
 
 def _as_footer(grid: Grid, body: np.ndarray) -> str:

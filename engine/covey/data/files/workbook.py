@@ -32,7 +32,7 @@ def read_sheet(data: bytes, sheet: str | None) -> tuple[Grid, str, list[str]]:
                 break
             chosen = max(chosen, workbook.get_sheet_by_name(name), key=lambda each: each.height * each.width)
         check_shape(chosen.height, chosen.width, MOST_SHEET_CELLS)
-        rows = chosen.iter_rows(preserve_errors=True) if chosen.height else []
+        rows = chosen.iter_rows(preserve_errors=True) if chosen.height else iter(())
         return grid_of(([_as_text(cell) for cell in row] for row in rows), chosen.width), chosen.name, names
     except (CalamineError, zipfile.BadZipFile, RuntimeError) as error:
         raise CoveyError(

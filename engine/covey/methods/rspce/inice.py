@@ -8,7 +8,6 @@ from covey.methods.lloyd import Partition, lloyd
 from covey.methods.neighbours import neighbours
 from covey.methods.rspce.shells import shells
 from covey.methods.rspce.valleys import Valleys
-from covey.progress import checkpoint
 
 _OBSERVERS = 3
 _NEIGHBOURS = 15
@@ -25,8 +24,11 @@ def cluster_block(block: np.ndarray, random: np.random.Generator) -> Partition:
     n_neighbours = int(np.clip(np.sqrt(len(block)) * 0.6, 2, _NEIGHBOURS))
     dip = float(np.interp(np.log10(len(block)), [2, 3], [_SMALL_BLOCK_DIP, _DIP]))
     view = _narrowed(block, random)
-    peaks = block[_parted(view, _density_peaks(view, n_neighbours, random), dip * _FIRST_PASS_DIP, random)].mean(axis=1)
-    valleys = Valleys(block, n_neighbours, random)
+    neighbourhoods, valleys = _density_peaks(view, n_neighbours, random), Valleys(block, n_neighbours, random)
+    in_view = valleys if view is block else Valleys(view, n_neighbours, random)
+    peaks = block[
+        neighbourhoods[in_view.parted(view[neighbourhoods].mean(axis=1), _RIVALS, dip * _FIRST_PASS_DIP)]
+    ].mean(axis=1)
     # Peaks were picked for being dense, which fakes valleys between them. Centres after k-means were not.
     while True:
         partition = lloyd(block, peaks)
@@ -59,20 +61,6 @@ def _density_peaks(block: np.ndarray, n_neighbours: int, random: np.random.Gener
         shell = shells(cdist(observer[None], block)[0])
         is_peak |= ~(denser & (shell[near] == shell[:, None])).any(axis=1)
     return near[order[is_peak[order]]]
-
-
-def _parted(block: np.ndarray, neighbourhoods: np.ndarray, dip: float, random: np.random.Generator) -> np.ndarray:
-    """The neighbourhoods that a valley parts from the nearest denser ones."""
-    candidates, valleys = block[neighbourhoods].mean(axis=1), Valleys(block, neighbourhoods.shape[1] - 1, random)
-    kept, ends = [0], [valleys.look_from(candidates[0])]
-    for index in range(1, len(candidates)):
-        checkpoint()
-        end = valleys.look_from(candidates[index])
-        rivals = np.argsort(((candidates[kept] - candidates[index]) ** 2).sum(axis=1))[:_RIVALS]
-        if all(valleys.depth(end, ends[rival]) >= dip for rival in rivals):
-            kept.append(index)
-            ends.append(end)
-    return neighbourhoods[kept]
 
 
 def _join_unparted(partition: Partition, valleys: Valleys, dip: float) -> np.ndarray:

@@ -6,7 +6,9 @@ import numpy as np
 
 from covey.kernels.lanes import LANES
 from covey.kernels.tiles import distances_to, to_tiles
-from covey.kernels.valley import valley_depth
+from covey.kernels.valley import kth_least, parted_points, valley_depth
+
+_WIDE = 10  # in this many columns, a mean lies noticeably nearer to the rows that made it
 
 
 class End(NamedTuple):
@@ -25,24 +27,22 @@ class Valleys:
         self._steps = _rounding_steps(block)
         self._jitter = random.standard_normal(len(block))
 
-    def look_from(self, point: np.ndarray, members: np.ndarray | None = None) -> End:
+    def parted(self, points: np.ndarray, rivals: int, dip: float) -> np.ndarray:
+        """The places of the points that a valley parts from the nearest earlier ones that were kept."""
+        return parted_points(self._tiles, points, self._n_neighbours, self._steps, self._jitter, rivals, dip)
+
+    def look_from(self, point: np.ndarray, members: np.ndarray) -> End:
         """`members` marks the rows that `point` is the mean of. Each is measured to the mean of the others."""
         distances = np.empty((1, len(self._tiles) * LANES))
         distances_to(self._tiles, point[None].copy(), distances)
         to_rows = distances[0, : self._rows]
-        if members is not None and (count := members.sum()) > 1:
+        if len(point) >= _WIDE and (count := np.count_nonzero(members)) > 1:
             to_rows[members] *= (count / (count - 1)) ** 2
-        return End(point, to_rows, np.partition(to_rows, self._n_neighbours)[self._n_neighbours])
+        return End(point, to_rows, kth_least(to_rows, self._n_neighbours))
 
     def depth(self, a: End, b: End) -> float:
         """In Poisson standard deviations."""
-        gap = np.abs(a.point - b.point)
-        length = gap @ gap
-        if length == 0:
-            return 0.0
-        # The empty space between two ratings, or two levels of a category (two columns), is no valley: blur it away.
-        blur = np.sort(gap * self._steps)[-2:].sum() / (2 * length)
-        return valley_depth(a.to_rows, b.to_rows, length, max(a.reach, b.reach), blur * self._jitter)
+        return valley_depth(a.point, b.point, a.to_rows, b.to_rows, max(a.reach, b.reach), self._steps, self._jitter)
 
 
 def _rounding_steps(block: np.ndarray) -> np.ndarray:
