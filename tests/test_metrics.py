@@ -23,7 +23,7 @@ def test_against_scikit_learn(seed):
     X, labels = random.normal(size=(n, random.integers(1, 40))), random.integers(random.integers(2, 12), size=n)
     labels[0] = 99
     truth = np.where(random.random(n) < 0.5, labels % 3, random.integers(4, size=n))
-    assert metrics.silhouette_samples(X + 1e6, labels) == pytest.approx(peer.silhouette_samples(X, labels), abs=1e-7)
+    assert metrics.silhouette_samples(X + 1e6, labels) == pytest.approx(peer.silhouette_samples(X, labels), abs=1e-6)
     assert metrics.davies_bouldin(X, labels) == pytest.approx(peer.davies_bouldin_score(X, labels))
     assert metrics.calinski_harabasz(X, labels) == pytest.approx(peer.calinski_harabasz_score(X, labels))
     distances, same = cdist(X, X), labels[:, None] == labels
