@@ -45,9 +45,8 @@ def _operation(signature: Any, emit: Callable[..., Any]) -> Any:
 
 def _llvm(name: str) -> Callable[..., Any]:
     def emit(builder: Any, *arguments: Any) -> Any:
-        vector = arguments[0].type
-        kind, suffix = ir.FunctionType(vector, [vector] * len(arguments)), f"v{LANES}{vector.element.intrinsic_name}"
-        return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.{suffix}"), arguments)
+        kind = ir.FunctionType(_VECTOR, [_VECTOR] * len(arguments))
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f64"), arguments)
 
     return emit
 
@@ -65,10 +64,6 @@ def _bits_below(builder: Any, a: Any, b: Any) -> Any:
     return builder.zext(builder.bitcast(builder.fcmp_ordered("<", a, b), ir.IntType(LANES)), ir.IntType(64))
 
 
-def _rough_root(builder: Any, value: Any) -> Any:
-    return builder.fpext(_llvm("sqrt")(builder, builder.fptrunc(value, ir.VectorType(ir.FloatType(), LANES))), _VECTOR)
-
-
 def _sum(builder: Any, value: Any) -> Any:
     while (half := value.type.count // 2) > 0:
         places = (ir.VectorType(ir.IntType(32), half)(list(range(start, start + half))) for start in (0, half))
@@ -79,7 +74,6 @@ def _sum(builder: Any, value: Any) -> Any:
 _binary = _lanes(_lanes, _lanes)
 spread = _operation(_lanes(types.float64), _spread)
 root = _operation(_lanes(_lanes), _llvm("sqrt"))
-rough_root = _operation(_lanes(_lanes), _rough_root)  # to 7 digits, for values that a float32 can hold
 sum_of = _operation(types.float64(_lanes), _sum)
 multiply_add = _operation(_lanes(_lanes, _lanes, _lanes), _llvm("fmuladd"))
 if_below = _operation(_lanes(_lanes, _lanes, _lanes, _lanes), _if_below)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from covey.kernels.jit import kernel
-from covey.kernels.lanes import LANES, bits_below, greater, lesser, load, lowest_bit, rough_root, spread, store, sum_of
+from covey.kernels.lanes import LANES, bits_below, greater, lesser, load, lowest_bit, root, spread, store, sum_of
 from covey.kernels.tiles import aligned, fill_tile, squared_distances
 
 
@@ -24,7 +24,7 @@ def pair_summaries(X: np.ndarray, count: int, ends: np.ndarray, out: np.ndarray,
         total, farthest = spread(0.0), spread(0.0)
         for other in range(ends[0]):
             squared = squared_distances(tile, X, other)
-            distance = rough_root(squared) * is_filled
+            distance = root(squared) * is_filled
             total, farthest = total + distance, greater(farthest, squared)
             toward[other] += sum_of(distance)
         store(found, 0, total)
@@ -34,7 +34,7 @@ def pair_summaries(X: np.ndarray, count: int, ends: np.ndarray, out: np.ndarray,
             total = spread(0.0)
             for other in range(ends[cluster - 1], ends[cluster]):
                 squared = squared_distances(tile, X, other)
-                distance = rough_root(squared) * is_filled
+                distance = root(squared) * is_filled
                 total, nearest = total + distance, lesser(nearest, squared)
                 toward[np.uint64(other)] += sum_of(distance)
             between = lesser(between, total * spread(1 / (ends[cluster] - ends[cluster - 1])))

@@ -25,7 +25,7 @@ class PairScores(NamedTuple):
     def dunn(self) -> float:
         if self.widest_cluster == 0:
             raise CoveyError("Undefined when the rows of every cluster are equal.")
-        return float(self.least_gap / self.widest_cluster)
+        return self.least_gap / self.widest_cluster
 
 
 def pair_scores(X: Any, labels: Any, sample_size: int | None = None, random_state: int | None = 0) -> PairScores:
@@ -41,8 +41,7 @@ def pair_scores(X: Any, labels: Any, sample_size: int | None = None, random_stat
     rows = rows[np.argsort(labels[rows], kind="stable")]
     X, labels = X[rows], labels[rows]
     sizes = np.bincount(labels)
-    unit = 2.0 ** np.frexp(np.ptp(X, axis=0).max())[1]  # keeps the roots, which are taken in float32, in its range
-    out = _summarise(X / unit, sizes)
+    out = _summarise(X, sizes)
     peers = sizes[labels] - 1
     within, between = out[:, 0] / np.maximum(peers, 1), out[:, 1]
     larger = np.maximum(within, between)
@@ -50,7 +49,7 @@ def pair_scores(X: Any, labels: Any, sample_size: int | None = None, random_stat
     silhouettes[np.flatnonzero(kept)[rows]] = np.divide(
         between - within, larger, out=np.zeros(len(X)), where=(peers > 0) & (larger > 0)
     )
-    return PairScores(silhouettes, unit * np.sqrt(out[:, 3].min()), unit * np.sqrt(out[:, 2].max()))
+    return PairScores(silhouettes, float(np.sqrt(out[:, 3].min())), float(np.sqrt(out[:, 2].max())))
 
 
 def _summarise(X: np.ndarray, sizes: np.ndarray) -> np.ndarray:
