@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages import cluster, data
+from pages import cluster, data, steer
 from pages.widgets import server
 from pages.widgets.frame import run_page
 
@@ -12,6 +12,7 @@ def main() -> None:
         [
             st.Page(data.page, title="Data", icon=":material/table:", url_path="data", default=True),
             st.Page(cluster.page, title="Cluster", icon=":material/scatter_plot:", url_path="cluster"),
+            st.Page(steer.page, title="Steer", icon=":material/link:", url_path="steer"),
         ]
     )
 

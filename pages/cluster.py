@@ -16,7 +16,7 @@ from covey.metrics.centres import mean_radii
 from covey.plots.scatter import balls_trace, centres_trace
 from covey.plots.style import Trace
 from covey.wording import figure
-from pages.evidence import EVIDENCE
+from pages.evidence import EVIDENCE, density
 from pages.widgets.controls import choice, lazy_tabs, plain_table
 from pages.widgets.current import current_prepared, current_result, download_labels
 from pages.widgets.headline import headline
@@ -29,8 +29,9 @@ from pages.widgets.workspace import Shown
 def page() -> None:
     prepared = current_prepared()
     with st.sidebar:
-        method_controls(len(prepared.X))
+        method_controls(prepared)
     shown = current_result()
+    density.k_distances_beside_radius(shown)
     headline(shown, lambda: download_labels(shown))
     with st.container(horizontal=True, vertical_alignment="center"):
         projection = choose_projection(prepared)
@@ -65,7 +66,10 @@ def _clusters(shown: Shown) -> None:
             "Cluster": cluster_name(shown.numbers[cluster]),
             "Rows": result.sizes[cluster],
             "Share": result.sizes[cluster] / len(result.labels),
-            "What sets it apart": "; ".join(f"{each.phrase} ({each.inside})" for each in traits[cluster][:4]),
+            "What sets it apart": "; ".join(
+                f"{each.phrase} ({each.inside} vs {each.overall})" for each in traits[cluster][:4]
+            )
+            or "Near the average on every feature",
         }
         for cluster in np.argsort(shown.numbers)
     ]
@@ -73,10 +77,10 @@ def _clusters(shown: Shown) -> None:
         "Cluster": st.column_config.TextColumn(width=90),
         "Rows": st.column_config.NumberColumn(format="localized", width=70),
         "Share": st.column_config.ProgressColumn(format="percent", step=0.01, min_value=0, max_value=1, width=110),
-        "What sets it apart": st.column_config.TextColumn(width=760),
+        "What sets it apart": st.column_config.TextColumn(width=820),
     }
     plain_table(pd.DataFrame(rows), column_config=config)
-    st.caption("In brackets: the cluster's typical value, or the share of its rows in that category.")
+    st.caption("In brackets: the cluster's typical value, or its share in that category, against the whole table's.")
 
 
 def _scores(shown: Shown) -> None:

@@ -127,6 +127,7 @@ def test_headers():
     assert list(read("a,a,\n1,2,3\n4,5,6\n")) == ["a", "a (2)", "column 3"]
     assert read("weight\n1,5\n2,25\n")["weight"].tolist() == [1.5, 2.25]
     assert read('"x" "y"\n"1" 0.5 2\n"2" 1.5 3\n')["x"].tolist() == [0.5, 1.5]
+    assert list(read("id,age\n1,28,North\n2,30,South\n")) == ["id", "age", "column 3"]
     assert len(read(CLEAN, header_row=0)) == 5
 
 
@@ -142,6 +143,7 @@ def test_headers():
         (gzip.compress(CLEAN.encode())[:-12], "cut short"),
         (bytes(range(256)) * 4, "not text"),
         (b'a,b\n1,x\n2,"y\n3,z\n4,w\n', "Line 3 has a quotation mark"),
+        (b'a,b\n1,x\n2,"y\n3,z\n4,w"\n5,v\n', "Line 3 has a quotation mark"),
         (b"a,b\n1,2\n3,4\n5,6,7\n8,9\n1,1\n", "Row 4 has more cells"),
     ],
 )

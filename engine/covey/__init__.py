@@ -10,16 +10,40 @@ if TYPE_CHECKING:
     from covey.data.generate import make_mixture
     from covey.data.prepare import Prepare
     from covey.data.table import read_table
+    from covey.methods.dbscan import DBSCAN
     from covey.methods.kmeans import KMeans
+    from covey.methods.mpckmeans import MPCKMeans
     from covey.methods.rspce.estimator import RSPCE
+    from covey.methods.ssmd.estimator import SSMD
+    from covey.methods.ssmd.rivals import AADBSCAN, CDBSCAN, SSDBSCAN
 
-__all__ = ["RSPCE", "CoveyError", "KMeans", "Prepare", "make_mixture", "metrics", "read_table"]
+__all__ = [
+    "AADBSCAN",
+    "CDBSCAN",
+    "DBSCAN",
+    "RSPCE",
+    "SSDBSCAN",
+    "SSMD",
+    "CoveyError",
+    "KMeans",
+    "MPCKMeans",
+    "Prepare",
+    "make_mixture",
+    "metrics",
+    "read_table",
+]
 
 # Imported on first use, so that `covey --help` does not wait for numba and scikit-learn.
 _HOMES = {
+    "AADBSCAN": "covey.methods.ssmd.rivals",
+    "CDBSCAN": "covey.methods.ssmd.rivals",
+    "DBSCAN": "covey.methods.dbscan",
     "KMeans": "covey.methods.kmeans",
+    "MPCKMeans": "covey.methods.mpckmeans",
     "Prepare": "covey.data.prepare",
     "RSPCE": "covey.methods.rspce.estimator",
+    "SSDBSCAN": "covey.methods.ssmd.rivals",
+    "SSMD": "covey.methods.ssmd.estimator",
     "make_mixture": "covey.data.generate",
     "read_table": "covey.data.table",
 }

@@ -1,7 +1,7 @@
 """Show how the file was read, and take corrections."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NoReturn
 
 import pandas as pd
 import streamlit as st
@@ -11,6 +11,7 @@ from covey.data.reading import SPACES, Reading
 from covey.data.sources import Source
 from covey.data.table import Table
 from covey.errors import CoveyError
+from covey.wording import counted
 from pages.widgets.controls import control, editable_table, named
 from pages.widgets.jobs import wait_for
 from pages.widgets.text import safe
@@ -18,11 +19,9 @@ from pages.widgets.workspace import workspace
 
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", SPACES: "Spaces", "": "None (one column)"}
 _ENCODINGS = ["utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac-roman", "shift_jis", "gb18030", "euc-kr"]
-_CONVENTIONS: dict[str, tuple[str, Any]] = {
-    "Decimal point: 1,234.5": ("decimal", "."),
-    "Decimal comma: 1.234,5": ("decimal", ","),
-    "Day first: 31/12/2026": ("day_first", True),
-    "Month first: 12/31/2026": ("day_first", False),
+_CONVENTIONS: dict[str, dict[Any, str]] = {
+    "decimal": {".": "Decimal point: 1,234.5", ",": "Decimal comma: 1.234,5"},
+    "day_first": {True: "Day first: 31/12/2026", False: "Month first: 12/31/2026"},
 }
 
 
@@ -41,13 +40,24 @@ def take_incoming() -> None:
         return
     source, reading = space.incoming
     try:
-        space.adopt(source, reading, list(_read(source, reading).frame.columns))
+        table = _read(source, reading)
     except CoveyError as error:
         st.error(safe(f"Could not read {getattr(source, 'name', 'the table')}. {error}"))
         with st.expander("Read it another way"):
             _file_controls(source, reading, reading, [], is_text=True)
-        st.button("Back to the current table", on_click=lambda: setattr(space, "incoming", None))
-        st.stop()
+        _wait_for_a_decision()
+    if source.key != space.source.key or len(table) != len(current_table()):
+        if links := space.recipe.links:
+            st.warning(f"The current table has {counted(len(links), 'link')}, which cannot carry over to other rows.")
+            st.button("Drop the links and go on", on_click=space.forget_rows, type="primary")
+            _wait_for_a_decision()
+        space.forget_rows()
+    space.adopt(source, reading, list(table.frame.columns))
+
+
+def _wait_for_a_decision() -> NoReturn:
+    st.button("Back to the current table", on_click=lambda: setattr(workspace(), "incoming", None))
+    st.stop()
 
 
 def reading_controls(table: Table) -> None:
@@ -56,7 +66,10 @@ def reading_controls(table: Table) -> None:
         _file_controls(source, given, table.reading, table.sheets, table.format == "Text")
     else:
         st.markdown(f"{table.format} data states its own columns and types.")
-    _conventions_table(table, source, given)
+    if table.reading.decimal or table.reading.day_first:
+        st.caption("Dates and numbers follow one convention in each column. Double-click a convention to change it.")
+    for part in ("day_first", "decimal"):
+        _conventions_table(table, source, given, part)
     if given != Reading():
         st.button("Undo my corrections", on_click=workspace().offer, args=(source,))
 
@@ -86,27 +99,14 @@ def _file_controls(source: Source, given: Reading, used: Reading, sheets: list[s
         field(st.number_input, "header_row", "Header row (0 for none)", min_value=0, max_value=1000)
 
 
-def _conventions_table(table: Table, source: Source, given: Reading) -> None:
-    titles = {convention: title for title, convention in _CONVENTIONS.items()}
-    used = {
-        name: (part, value) for part in ("decimal", "day_first") for name, value in getattr(table.reading, part).items()
-    }
-    names = [name for name in table.frame if name in used]
-    if not names:
-        return
+def _conventions_table(table: Table, source: Source, given: Reading, part: str) -> None:
+    titles, used = _CONVENTIONS[part], getattr(table.reading, part)
 
     def store(row: int, _: str, title: str) -> None:
-        part, value = _CONVENTIONS[title]
-        if part == used[names[row]][0]:
-            workspace().offer(source, replace(given, **{part: getattr(given, part) | {names[row]: value}}))
+        value = next(value for value in titles if titles[value] == title)
+        workspace().offer(source, replace(given, **{part: getattr(given, part) | {list(used)[row]: value}}))
 
-    examples = [table.example(name) for name in names]
-    rows = [(name, titles[used[name]], *example) for name, example in zip(names, examples, strict=True)]
-    st.caption("Numbers and dates follow one convention in each column. Double-click a convention to change it.")
-    editable_table(
-        pd.DataFrame(rows, columns=["Column", "Convention", "Typed", "Read as"]),
-        "conventions",
-        ["Convention"],
-        store,
-        column_config={"Convention": st.column_config.SelectboxColumn(options=list(_CONVENTIONS), required=True)},
-    )
+    if rows := [(name, titles[value], *table.example(name)) for name, value in used.items()]:
+        config = {"Convention": st.column_config.SelectboxColumn(options=list(titles.values()), required=True)}
+        frame = pd.DataFrame(rows, columns=["Column", "Convention", "Typed", "Read as"])
+        editable_table(frame, part, ["Convention"], store, column_config=config)

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from covey.data.sources import SAMPLES, File, Generated, Sample
-from pages.widgets.controls import control, named
+from pages.widgets.controls import control, named, uploader
 from pages.widgets.workspace import workspace
 
 _ROWS = [200, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000, 200_000, 500_000, 1_000_000]
@@ -22,10 +22,8 @@ _SLIDERS: dict[str, tuple[str, str, Any, Any, Any]] = {
 def source_controls() -> None:
     space = workspace()
     source = space.incoming[0] if space.incoming else space.source
-    # A new key after each upload lets Streamlit drop its own copy of the file.
-    key = f"upload-{st.session_state.setdefault('uploads', 0)}"
     about = "CSV, TSV or TXT (gzipped too), Excel or Parquet. It goes only to the computer that runs Covey."
-    st.file_uploader("Upload your table", key=key, on_change=_take_upload, args=(key,), help=about)
+    uploader("Upload your table", lambda name, data: space.offer(File(name, data)), help=about)
     titles = {name: each.title for name, each in SAMPLES.items()} | {"generated": "Generate your own"}
     picked = source.sample if isinstance(source, Sample) else "generated" if isinstance(source, Generated) else None
     control(st.selectbox, "Or try a sample", "sample", picked, _take_sample, placeholder="Choose one", **named(titles))
@@ -33,12 +31,6 @@ def source_controls() -> None:
         st.caption(SAMPLES[source.sample].about)
     elif isinstance(source, Generated):
         _generator_controls(source)
-
-
-def _take_upload(key: str) -> None:
-    if upload := st.session_state[key]:
-        workspace().offer(File(upload.name, upload.getvalue()))
-        st.session_state.uploads += 1
 
 
 def _take_sample(name: str | None) -> None:

@@ -1,5 +1,5 @@
 """Each method's own evidence, as tabs of the Cluster page."""
 
-from pages.evidence import rspce
+from pages.evidence import density, rspce
 
-EVIDENCE = {"rspce": rspce.TABS}
+EVIDENCE = {"rspce": rspce.TABS, "ssmd": density.TABS, "aadbscan": density.TABS}

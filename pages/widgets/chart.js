@@ -1,6 +1,8 @@
 // A plotly chart that stays mounted, so that its zoom survives a new figure.
 
 const HIT_PIXELS = 14;
+const DOUBLE_CLICK_MS = 400;
+const DRAG_PIXELS = 5;
 
 function loadPlotly(path) {
   window.coveyPlotly ??= new Promise((resolve, reject) => {
@@ -15,7 +17,16 @@ class Chart {
     this.frame = Object.assign(document.createElement("div"), { className: "covey-chart" });
     this.plot = document.createElement("div");
     this.tip = Object.assign(document.createElement("div"), { className: "covey-tip", hidden: true });
-    this.frame.append(this.plot, this.tip);
+    this.ring = Object.assign(document.createElement("div"), { className: "covey-ring", hidden: true });
+    this.canvas = document.createElement("canvas");
+    this.frame.append(this.canvas, this.plot, this.ring, this.tip);
+    [this.first, this.unconfirmed] = [null, []];
+    this.listening = new AbortController();
+    const { signal } = this.listening;
+    // plotly covers the page during a press, so the release arrives at the window.
+    this.plot.addEventListener("pointerdown", (event) => (this.press = event));
+    window.addEventListener("pointerup", (event) => this.release(event), { signal });
+    window.addEventListener("keydown", (event) => event.key === "Escape" && this.hold(null), { signal });
     this.frame.chart = this;
     parent.append(this.frame);
     this.plot.addEventListener("pointermove", (event) => this.hover(event));
@@ -24,25 +35,42 @@ class Chart {
   }
 
   async draw(data) {
+    if (data.picking?.table !== this.data?.picking?.table || data.picking?.lasso) this.hold(null);
     this.data = data;
+    this.unconfirmed = this.unconfirmed.filter((pick) => pick.number > data.picking?.confirmed);
     this.frame.style.height = `${data.height}px`;
     await loadPlotly(data.plotly);
     const style = getComputedStyle(this.frame);
     const text = data.figure.replaceAll(`"${data.ink}"`, JSON.stringify(style.color));
-    if (data !== this.data || text === this.drawn) return;
-    this.drawn = text;
+    const dragmode = data.picking?.lasso ? "lasso" : "zoom";
+    if (data !== this.data || text + dragmode === this.drawn) return;
+    const isNew = !this.drawn;
+    this.drawn = text + dragmode;
     const figure = JSON.parse(text);
     figure.layout.font.family = style.fontFamily;
     figure.layout.modebar = { bgcolor: "rgba(0,0,0,0)", color: "#8889", activecolor: style.color };
-    figure.layout.width = this.frame.clientWidth;
-    for (const trace of figure.data) if (data.details && trace.customdata) Object.assign(trace, { hoverinfo: "skip", hovertemplate: null });
+    Object.assign(figure.layout, { width: this.frame.clientWidth, dragmode });
+    const before = this.plot._fullLayout;
+    if (figure.layout.uirevision && figure.layout.uirevision === before?.uirevision) {
+      // Even a chart that was never zoomed must not shift under the pointer when marks are added.
+      for (const name of ["xaxis", "yaxis"]) figure.layout[name].range = [...before[name].range];
+    }
+    for (const trace of figure.data) if (trace.type === "scattergl") trace.type = "scatter";
+    this.whole = figure.data;
+    figure.data = figure.data.map((trace) => ({ ...trace }));
+    this.layers = figure.data.flatMap((trace, index) => (trace.meta === "rows" ? [takeMarks(trace, index)] : []));
     await Plotly.react(this.plot, figure.data, figure.layout, {
       displaylogo: false,
       showSendToCloud: false,
       showTips: false,
-      modeBarButtons: [["zoom2d", "pan2d", "zoomIn2d", "zoomOut2d", "autoScale2d"], ["toImage"]],
-      toImageButtonOptions: { filename: "covey", scale: 2 },
+      doubleClick: data.picking ? false : "autosize", // two quick picks are no double click
+      modeBarButtons: [["zoom2d", "pan2d", "zoomIn2d", "zoomOut2d", "autoScale2d"], [this.saveButton("png"), this.saveButton("svg")]],
     });
+    if (isNew) {
+      this.plot.on("plotly_selected", (selection) => this.lasso(selection));
+      for (const change of ["plotly_relayout", "plotly_relayouting", "plotly_restyle"]) this.plot.on(change, () => this.paint());
+    }
+    this.paint();
     this.frame.dataset.paints = Number(this.frame.dataset.paints ?? 0) + 1;
   }
 
@@ -51,15 +79,41 @@ class Chart {
     if (width && this.plot._fullLayout && width !== this.plot._fullLayout.width) Plotly.relayout(this.plot, { width });
   }
 
-  // Every mark that stands for a row, with its place in pixels.
-  *marks() {
+  saveButton(format) {
+    const click = () => {
+      const { width, height } = this.plot._fullLayout;
+      const paper_bgcolor = getComputedStyle(this.frame).getPropertyValue("--st-background-color");
+      const figure = { data: this.whole, layout: { ...this.plot.layout, paper_bgcolor } };
+      Plotly.downloadImage(figure, { format, width, height, scale: format === "png" ? 2 : 1, filename: "covey" });
+    };
+    return { name: format, title: `Download as ${format.toUpperCase()}`, icon: Plotly.Icons[format === "png" ? "camera" : "disk"], click };
+  }
+
+  paint() {
+    const { width, height } = this.plot._fullLayout;
+    const scale = this.layers.length ? devicePixelRatio : 0;
+    Object.assign(this.canvas, { width: width * scale, height: height * scale }).style.width = `${width}px`;
+    const pen = this.canvas.getContext("2d", { willReadFrequently: true });
+    pen.scale(scale, scale);
+    let current;
+    for (const { x, y, trace, index } of this.marks(true)) {
+      const color = Array.isArray(trace.marker.color) ? trace.marker.color[index] : trace.marker.color;
+      if (color !== current) pen.fillStyle = pen.strokeStyle = current = color;
+      pen.globalAlpha = trace.marker.opacity;
+      paintMark(pen, x, y, trace.marker);
+    }
+    this.hold(this.first);
+  }
+
+  // Every visible mark that stands for a row, with its place in pixels.
+  *marks(withDecorations = false) {
     const { xaxis, yaxis } = this.plot._fullLayout ?? {};
-    for (const trace of this.plot._fullData ?? []) {
-      if (!trace.customdata || trace.visible !== true) continue;
-      for (let index = 0; index < trace.customdata.length; index++) {
+    for (const trace of xaxis ? this.layers : []) {
+      if (!(trace.rows || withDecorations) || this.plot._fullData[trace.index]?.visible !== true) continue;
+      for (let index = 0; index < trace.x.length; index++) {
         const [x, y] = [xaxis.l2p(trace.x[index]), yaxis.l2p(trace.y[index])];
         if (x < 0 || y < 0 || x > xaxis._length || y > yaxis._length) continue;
-        yield { row: trace.customdata[index], x: x + xaxis._offset, y: y + yaxis._offset, trace };
+        yield { row: trace.rows?.[index], x: x + xaxis._offset, y: y + yaxis._offset, trace, index };
       }
     }
   }
@@ -74,15 +128,61 @@ class Chart {
     return best;
   }
 
+  release(event) {
+    const press = this.press;
+    this.press = null;
+    if (!press || press.button || !this.data.picking || press.target.closest(".legend, .modebar")) return;
+    if (Math.hypot(press.clientX - event.clientX, press.clientY - event.clientY) > DRAG_PIXELS) return;
+    const mark = this.data.picking.lasso ? null : this.nearestMark(press);
+    const isDouble = !mark && press.timeStamp - this.lastMiss < DOUBLE_CLICK_MS;
+    this.lastMiss = mark ? undefined : press.timeStamp;
+    if (isDouble) Plotly.relayout(this.plot, { "xaxis.autorange": true, "yaxis.autorange": true });
+    if (!mark) return;
+    if (this.first === null) return this.hold(mark.row);
+    this.pick([this.first, mark.row]);
+    this.hold(null);
+  }
+
+  // Ring the first row of a pair.
+  hold(row) {
+    this.first = row;
+    const mark = row === null ? null : [...this.marks()].find((each) => each.row === row);
+    this.ring.hidden = !mark;
+    if (mark) Object.assign(this.ring.style, { left: `${mark.x}px`, top: `${mark.y}px` });
+  }
+
+  lasso(selection) {
+    if (!selection?.lassoPoints) return;
+    const { xaxis, yaxis } = this.plot._fullLayout;
+    const { x, y } = selection.lassoPoints;
+    const outline = x.map((each, corner) => [xaxis.d2p(each) + xaxis._offset, yaxis.d2p(y[corner]) + yaxis._offset]);
+    const rows = [...this.marks()].filter((mark) => isInside(outline, mark.x, mark.y)).map((mark) => mark.row);
+    if (rows.length > 1) this.pick(rows);
+    Plotly.update(this.plot, { selectedpoints: null }, { selections: [] });
+  }
+
+  pick(rows) {
+    window.coveyPicks = Math.max(window.coveyPicks ?? 0, this.data.picking.confirmed) + 1;
+    this.unconfirmed.push({ number: window.coveyPicks, rows });
+    this.send("picks", [...this.unconfirmed]);
+  }
+
+  cellsOf(row) {
+    for (const text of this.data.details) {
+      if (!this.parsed?.has(text)) this.parsed = new Map(this.data.details.map((each) => [each, JSON.parse(each)]));
+      const { rows, columns } = this.parsed.get(text);
+      const place = rows.indexOf(row);
+      if (place >= 0) return columns.map(([name, cells]) => `${name}: ${cells[place]}`);
+    }
+    return [];
+  }
+
   hover(event) {
-    const details = this.data.details;
-    const mark = details && !event.buttons && this.nearestMark(event);
+    const mark = this.data.details.length && !event.buttons && this.nearestMark(event);
     this.tip.hidden = !mark;
     if (!mark) return;
-    if (this.details?.text !== details) this.details = { text: details, ...JSON.parse(details) };
-    const place = this.details.rows.indexOf(mark.row);
     const cluster = new DOMParser().parseFromString(mark.trace.name, "text/html").body.textContent;
-    const [first, ...rest] = this.details.columns.map(([name, cells]) => `${name}: ${cells[place]}`);
+    const [first, ...rest] = this.cellsOf(mark.row);
     this.tip.textContent = [`${first} · ${cluster}`, ...rest].join("\n");
     const left = mark.x + 16 + this.tip.offsetWidth > this.frame.clientWidth ? mark.x - 16 - this.tip.offsetWidth : mark.x + 16;
     this.tip.style.left = `${left}px`;
@@ -90,7 +190,14 @@ class Chart {
   }
 }
 
-export default function ({ parentElement, data }) {
+export default function ({ parentElement, data, setStateValue }) {
   const chart = parentElement.querySelector(".covey-chart")?.chart ?? new Chart(parentElement);
+  chart.send = setStateValue;
   chart.draw(data);
+  return () =>
+    setTimeout(() => {
+      if (chart.frame.isConnected) return;
+      chart.listening.abort();
+      window.Plotly?.purge(chart.plot);
+    });
 }

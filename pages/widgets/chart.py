@@ -1,5 +1,6 @@
 """Draw a plotly figure in a component that keeps its zoom."""
 
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,18 +16,31 @@ from pages.widgets.server import PLOTLY_PATH
 @cache
 def _component(runtime: Runtime) -> Any:
     """Components are registered with a runtime, and tests start many."""
-    return st.components.v2.component(
-        "chart", js=(Path(__file__).parent / "chart.js").read_text(), isolate_styles=False
-    )
+    script = "\n".join((Path(__file__).parent / name).read_text("utf-8") for name in ("marks.js", "chart.js"))
+    return st.components.v2.component("chart", js=script, isolate_styles=False)
 
 
-def chart(figure: go.Figure, key: str, details: str | None = None) -> None:
-    """`details` holds what to show of a row under the pointer."""
+def chart(figure: go.Figure, key: str, details: Sequence[str] = (), picking: dict[str, Any] | None = None) -> None:
+    """`details` holds what to show of a row under the pointer. With `picking`, the chart reports clicks."""
     data = {
         "figure": figure.to_json(validate=False),
         "height": figure.layout.height,
-        "details": details,
+        "details": list(details),
+        "picking": picking,
         "ink": INK,
         "plotly": PLOTLY_PATH,
     }
-    _component(Runtime.instance())(key=key, data=data)
+    _component(Runtime.instance())(key=key, data=data, on_picks_change=lambda: None)
+
+
+def new_picks(key: str) -> list[list[int]]:
+    """The rows of each pair or lasso since the last call. The chart resends them until `last_pick` says they came."""
+    picks = (st.session_state.get(key) or {}).get("picks") or []
+    fresh = [pick for pick in picks if pick["number"] > last_pick()]
+    if fresh:
+        st.session_state.last_pick = fresh[-1]["number"]
+    return [pick["rows"] for pick in fresh]
+
+
+def last_pick() -> int:
+    return st.session_state.get("last_pick", 0)

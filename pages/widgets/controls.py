@@ -66,3 +66,15 @@ def editable_table(
 
 def plain_table(frame: pd.DataFrame, **options: Any) -> None:
     st.dataframe(frame, hide_index=True, placeholder="", height="content" if len(frame) <= 16 else 560, **options)
+
+
+def uploader(label: str, take: Callable[[str, bytes], object], **options: Any) -> None:
+    """Passes on a file's name and content. A new key after each upload lets Streamlit drop its own copy."""
+    key = f"{label}-{st.session_state.setdefault('uploads', 0)}"
+
+    def receive() -> None:
+        if upload := st.session_state[key]:
+            st.session_state.uploads += 1
+            take(upload.name, upload.getvalue())
+
+    st.file_uploader(label, key=key, on_change=receive, **options)

@@ -1,7 +1,9 @@
 """The current table and result, as every page gets them."""
 
 import io
+from collections.abc import Callable
 from pathlib import PurePath
+from typing import IO
 
 import streamlit as st
 
@@ -24,19 +26,24 @@ def current_result() -> Shown:
         verdict_of(result := run(source, recipe))
         return result
 
-    return workspace().show(wait_for("result", (source.key, recipe), work))
+    return workspace().show(wait_for("result", (source.key, recipe), work, workspace().return_to_shown))
+
+
+def deferred(write: Callable[[IO[bytes]], object]) -> Callable[[], io.BytesIO]:
+    """A download that is made only when its button is pressed."""
+
+    def make() -> io.BytesIO:
+        write(file := io.BytesIO())
+        return file
+
+    return make
 
 
 def download_labels(shown: Shown) -> None:
     table = shown.result.prepared.table
-
-    def write() -> io.BytesIO:
-        write_labels(table, shown.labels, file := io.BytesIO())
-        return file
-
     st.download_button(
         "Download labels",
-        write,
+        deferred(lambda file: write_labels(table, shown.labels, file)),
         f"{PurePath(table.name.removesuffix('.gz')).stem}_clusters.csv",
         "text/csv",
         help="Every row of your table, in order and as typed, with a cluster column",

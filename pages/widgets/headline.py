@@ -4,24 +4,42 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from covey.analysis.run import Result
 from covey.analysis.verdict import verdict_of
+from covey.methods.base import Steerable
 from covey.wording import counted
 from pages.widgets.text import safe
 from pages.widgets.workspace import Shown, workspace
 
 
-def headline(shown: Shown, actions: Callable[[], object]) -> None:
+def headline(shown: Shown, actions: Callable[[], object], cautious: bool = True) -> None:
     result = shown.result
     verdict, table = verdict_of(result), result.prepared.table
     with st.container(gap="xsmall"):  # one element whatever it holds, so that the chart below keeps its place
         with st.container(horizontal=True, vertical_alignment="center"):
             st.header(safe(verdict.headline))
             actions()
-        st.caption(safe(" ".join([f"{table.name}, {counted(len(table), 'row')}.", *result.model.notes_])))
-        if verdict.caution:
+        st.caption(
+            safe(" ".join([f"{table.name}, {counted(len(table), 'row')}.", *result.model.notes_, _links(result)]))
+        )
+        if verdict.caution and cautious:
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 st.warning(safe(verdict.caution))
                 if k := verdict.slice_k:
                     label = "Choose how many" if k == result.k else f"Slice into {k} groups"
                     about = "Switch to k-means, where a slider sets the number of groups."
                     st.button(label, on_click=lambda: workspace().use_method("kmeans", n_clusters=k), help=about)
+
+
+def _links(result: Result) -> str:
+    links, model = result.recipe.links, result.fitted
+    if not links:
+        return ""
+    if not isinstance(model, Steerable):
+        return f"{model.title} ignores your {counted(len(links), 'link')}."
+    broken = model.links_.broken(model.labels_)
+    return (
+        f"{model.title} breaks {counted(broken, 'linked pair')}."
+        if broken
+        else f"Follows your {counted(len(links), 'link')}."
+    )

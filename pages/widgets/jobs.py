@@ -21,6 +21,7 @@ _QUIET_SECONDS = 0.4
 @dataclass(eq=False)
 class _Job:
     key: object
+    undo: Callable[[], object] | None
     watch: Watch = field(default_factory=Watch)
     outcome: Future[Any] = field(default_factory=Future)
 
@@ -34,19 +35,27 @@ class _Job:
     def stop(self) -> None:
         self.watch.cancelled = True
 
+    def cancel(self) -> None:
+        self.stop()
+        if self.undo:
+            self.undo()
+
 
 def reserve_progress() -> None:
     st.session_state.progress_place = st.container(key="progress").empty()
 
 
-def wait_for(slot: str, key: object, work: Callable[[], Outcome]) -> Outcome:
-    """The outcome of `work`. A slot holds one job: a new key stops the last, and the same key waits for it again."""
+def wait_for(slot: str, key: object, work: Callable[[], Outcome], undo: Callable[[], object] | None = None) -> Outcome:
+    """The outcome of `work`. A slot holds one job: a new key stops the last, and the same key waits for it again.
+
+    `undo` takes back the change that started the job, if the user cancels it.
+    """
     jobs = workspace().jobs
     job: _Job | None = jobs.get(slot)
     if job is None or job.key != key:
         if job:
             job.stop()
-        jobs[slot] = job = _Job(key)
+        jobs[slot] = job = _Job(key, undo)
         Thread(target=job.run, args=[work], daemon=True).start()
     if job.watch.cancelled:
         st.info("Stopped. Change a setting, or run it again.")
@@ -65,7 +74,7 @@ def _show_progress(job: _Job, slot: str) -> None:
     place = st.session_state.progress_place
     with place.container(key=f"job-{slot}-{id(job)}", horizontal=True, vertical_alignment="center"):
         bar = st.empty()
-        st.button("Cancel", on_click=job.stop, key=f"cancel-{id(job)}")
+        st.button("Cancel", on_click=job.cancel, key=f"cancel-{id(job)}")
     while not job.outcome.done():
         text = "Compiling the engine, on the first launch only" if compiler.is_alive() else job.watch.text
         bar.progress(min(1.0, job.watch.fraction), safe(text))

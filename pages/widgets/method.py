@@ -4,13 +4,14 @@ from typing import Any
 
 import streamlit as st
 
+from covey.analysis.run import Prepared
 from covey.methods.parameters import Parameter, parameters_of, published_settings
 from covey.methods.registry import METHODS
 from pages.widgets.controls import control, named
 from pages.widgets.workspace import workspace
 
 
-def method_controls(rows: int) -> None:
+def method_controls(prepared: Prepared) -> None:
     space = workspace()
     method = METHODS[space.recipe.method]
     titles = {name: each.title for name, each in METHODS.items()}
@@ -19,7 +20,7 @@ def method_controls(rows: int) -> None:
     declared, published = parameters_of(method), published_settings(method)
     for name, each in declared.items():
         if not each.rare:
-            setting_control(name, each, rows)
+            setting_control(name, each, prepared)
     if published:
         is_published = all(
             space.recipe.settings.get(name, declared[name].default) == value for name, value in published.items()
@@ -29,7 +30,7 @@ def method_controls(rows: int) -> None:
     with st.expander("More"):
         for name, each in declared.items():
             if each.rare:
-                setting_control(name, each, rows)
+                setting_control(name, each, prepared)
         about = "The same seed gives the same result. Try another to see how much is luck."
         seed = space.recipe.seed
         control(
@@ -45,14 +46,26 @@ def method_controls(rows: int) -> None:
         st.button("Reset the settings", on_click=lambda: space.edit(settings={}), disabled=not space.recipe.settings)
 
 
-def setting_control(name: str, declared: Parameter, rows: int) -> None:
+def setting_control(name: str, declared: Parameter, prepared: Prepared) -> None:
     space = workspace()
     key, value = f"{space.recipe.method}-{name}", space.recipe.settings.get(name, declared.default)
     if isinstance(declared.default, bool):
         control(st.toggle, declared.label, key, value, lambda new: _store({name: new}), help=declared.help)
         return
+    if declared.is_distance:
+        radii = sorted({0.0, value, *(float(f"{prepared.radius * 2 ** (step / 6):.2g}") for step in range(-18, 31))})
+        options = {"options": radii, "format_func": lambda radius: f"{radius:g}" if radius else "Automatic"}
+        control(
+            st.select_slider, declared.label, key, value, lambda new: _store({name: new}), help=declared.help, **options
+        )
+        st.session_state.beside_radius = st.container()
+        return
     number = type(declared.default)
-    high = max(declared.low + declared.step, min(declared.high, rows)) if declared.counts_rows else declared.high
+    high = (
+        max(declared.low + declared.step, min(declared.high, len(prepared.X)))
+        if declared.counts_rows
+        else declared.high
+    )
     ends = {"min_value": number(declared.low), "max_value": number(high), "step": number(declared.step)}
     value = number(min(value, high))
     control(st.slider, declared.label, key, value, lambda new: _store({name: new}), help=declared.help, **ends)

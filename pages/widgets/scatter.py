@@ -2,7 +2,9 @@
 
 import json
 from collections.abc import Sequence
+from typing import Any
 
+import numpy as np
 import streamlit as st
 
 from covey.analysis.cache import cache
@@ -36,19 +38,29 @@ def choose_projection(prepared: Prepared) -> Projection:
     return wait_for("projection", (prepared.key, view, pair), lambda: project(prepared, view, pair))
 
 
-def scatter(shown: Shown, projection: Projection, overlays: Sequence[Trace] = (), height: int = 470) -> None:
-    prepared = shown.result.prepared
-    figure = scatter_figure(projection, prepared.X, shown.labels, overlays=overlays, height=height)
-    chart(figure, "scatter", cache.get(("details", projection.key), lambda: _details(prepared, projection)))
+def scatter(
+    shown: Shown,
+    projection: Projection,
+    overlays: Sequence[Trace] = (),
+    also: Sequence[int] = (),
+    picking: dict[str, Any] | None = None,
+    height: int = 470,
+) -> None:
+    prepared, extra = shown.result.prepared, np.setdiff1d(np.array(also, int), projection.rows)
+    figure = scatter_figure(projection, prepared.X, shown.labels, overlays=overlays, height=height, also=extra)
+    details = [cache.get(("details", projection.key), lambda: _details(prepared, projection.rows))]
+    chart(figure, "scatter", details + ([_details(prepared, extra)] if len(extra) else []), picking)
 
 
 def scatter_caption(prepared: Prepared, projection: Projection, *more: str) -> None:
     drawn, rows = len(projection.rows), len(prepared.X)
     sample = f"Showing a random {drawn:,} of the {rows:,} rows." if drawn < rows else ""
-    st.caption(safe(" ".join([projection.caption, sample, *more, "Drag to zoom, and double-click to zoom out."])))
+    st.caption(
+        safe(" ".join([projection.caption, sample, *more, "Drag to zoom, and double-click empty space to zoom out."]))
+    )
 
 
-def _details(prepared: Prepared, projection: Projection) -> str:
-    cells = row_cells(prepared, projection.rows, _HOVER_COLUMNS)
+def _details(prepared: Prepared, rows: np.ndarray) -> str:
+    cells = row_cells(prepared, rows, _HOVER_COLUMNS)
     columns = [(name[:30], values.str.slice(0, 40).tolist()) for name, values in cells.items()]
-    return json.dumps({"rows": projection.rows.tolist(), "columns": columns}, separators=(",", ":"))
+    return json.dumps({"rows": rows.tolist(), "columns": columns}, separators=(",", ":"))

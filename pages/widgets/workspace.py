@@ -15,12 +15,14 @@ import streamlit as st
 from covey.analysis.numbering import matched_numbers, renumbered
 from covey.analysis.recipe import Recipe
 from covey.analysis.run import Result
+from covey.constraints.links import Link
 from covey.data.reading import Reading
 from covey.data.sources import File, Sample, Source
 from covey.data.table import file_bytes
 from pages.widgets.server import COOKIE, is_token
 
 _MOST_WORKSPACES = 500
+_MOST_UNDOS = 200
 _MOST_BYTES = 4_000_000_000
 _IDLE_SECONDS = 12 * 3600
 
@@ -32,6 +34,7 @@ class Shown:
     result: Result
     numbers: np.ndarray  # by cluster
     labels: np.ndarray  # by row
+    moved: np.ndarray | None = None  # the rows whose cluster the last change of links changed
 
 
 @dataclass(eq=False)
@@ -42,6 +45,8 @@ class Workspace:
     other_settings: dict[str, dict[str, Any]] = field(default_factory=dict)  # of the methods not in use
     choices: dict[str, Any] = field(default_factory=dict)  # controls that change only the view
     shown: Shown | None = None
+    undoable: list[tuple[Link, ...]] = field(default_factory=list)
+    redoable: list[tuple[Link, ...]] = field(default_factory=list)
     jobs: dict[str, Any] = field(default_factory=dict)
     last_seen: float = 0.0
 
@@ -60,6 +65,26 @@ class Workspace:
         self.source, self.incoming, self.shown = source, None, None
         self.edit(reading=reading, roles=roles, weights=weights)
 
+    def set_links(self, links: tuple[Link, ...]) -> None:
+        self.undoable, self.redoable = [*self.undoable[-_MOST_UNDOS:], self.recipe.links], []
+        self.edit(links=links)
+
+    def undo(self) -> None:
+        self._step(self.undoable, self.redoable)
+
+    def redo(self) -> None:
+        self._step(self.redoable, self.undoable)
+
+    def _step(self, source: list[tuple[Link, ...]], target: list[tuple[Link, ...]]) -> None:
+        if source:
+            target.append(self.recipe.links)
+            self.edit(links=source.pop())
+
+    def forget_rows(self) -> None:
+        """Drop all that names a row, before the rows change."""
+        self.undoable, self.redoable = [], []
+        self.edit(links=())
+
     def use_method(self, method: str, **settings: Any) -> None:
         self.other_settings[self.recipe.method] = self.recipe.settings
         self.edit(method=method, settings=self.other_settings.get(method, {}) | settings)
@@ -67,10 +92,16 @@ class Workspace:
     def show(self, result: Result) -> Shown:
         shown = self.shown
         if shown is None or shown.result.key != result.key:
-            is_first = shown is None or len(shown.labels) != len(result.labels)
-            numbers = np.arange(result.k) if shown is None or is_first else matched_numbers(result.labels, shown.labels)
-            self.shown = shown = Shown(result, numbers, renumbered(result.labels, numbers))
+            numbers = np.arange(result.k) if shown is None else matched_numbers(result.labels, shown.labels)
+            labels, moved = renumbered(result.labels, numbers), None
+            if shown and shown.result.recipe.links != result.recipe.links:
+                moved = np.flatnonzero(labels != shown.labels)
+            self.shown = shown = Shown(result, numbers, labels, moved)
         return shown
+
+    def return_to_shown(self) -> None:
+        if self.shown:
+            self.recipe = self.shown.result.recipe
 
     def bytes_held(self) -> int:
         sources = (self.source, self.incoming and self.incoming[0])

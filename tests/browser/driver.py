@@ -133,6 +133,12 @@ class Visitor:
         box = self.page.locator(".st-key-scatter .covey-chart").bounding_box()
         return {row: (box["x"] + x, box["y"] + y, name) for row, x, y, name in marks}
 
+    def click(self, *rows):
+        marks = self.marks()
+        for row in rows:
+            self.page.mouse.click(*marks[row][:2])
+        self.settle()
+
     def zoom(self):
         return self.chart("[...chart.plot._fullLayout.xaxis.range, ...chart.plot._fullLayout.yaxis.range]")
 

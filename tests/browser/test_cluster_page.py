@@ -1,5 +1,3 @@
-import re
-
 import pandas as pd
 from driver import Visitor
 from helpers import SAMPLES
@@ -64,9 +62,9 @@ def test_a_long_fit_shows_progress_and_stops(visitor):
     visitor.slide("Columns", 48)
     visitor.go("Cluster")
     visitor.select("Method", "RSPCE")
+    answer = visitor.headline.inner_text()
     visitor.page.get_by_role("slider", name="Rows per block").press("End")
-    visitor.slide("Number of blocks", 40, settle=False)
     expect(visitor.page.get_by_text("Clustering the blocks")).to_be_visible()
-    visitor.page.wait_for_timeout(1000)
     visitor.press("Cancel")
-    expect(visitor.page.get_by_text(re.compile("^Stopped"))).to_be_visible()
+    expect(visitor.page.get_by_role("slider", name="Rows per block")).to_have_value("5000")
+    expect(visitor.headline).to_have_text(answer)

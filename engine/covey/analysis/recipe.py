@@ -1,9 +1,11 @@
 """The recipe: all that it takes to make a result from a table."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
+from hashlib import sha256
 from typing import Any
 
+from covey.constraints.links import Link
 from covey.data.reading import Reading
 from covey.methods.registry import DEFAULT_METHOD
 
@@ -20,8 +22,9 @@ class Recipe:
     method: str = DEFAULT_METHOD
     settings: dict[str, Any] = field(default_factory=dict)
     seed: int = 0
+    links: tuple[Link, ...] = ()
 
     def key(self, *parts: str) -> str:
         """Equal for recipes that are equal in the named fields, or in all."""
-        whole = asdict(self)
-        return json.dumps([whole[part] for part in parts or whole], sort_keys=True, default=str)
+        values = [getattr(self, part) for part in parts or vars(self)]
+        return sha256(json.dumps(values, sort_keys=True, default=repr).encode()).hexdigest()

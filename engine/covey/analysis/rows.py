@@ -1,12 +1,17 @@
 """Rows as the user knows them: by their ID, with their cells as typed."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from covey.analysis.run import Prepared
 from covey.data.cells.column import as_text
 from covey.data.table import Table, free_name
+from covey.errors import CoveyError
 
 
 def typed_cells(table: Table, rows: np.ndarray, names: list[str]) -> pd.DataFrame:
@@ -29,4 +34,35 @@ def row_cells(prepared: Prepared, rows: np.ndarray, most_columns: int | None = N
 
 
 def _take(column: pa.ChunkedArray, rows: np.ndarray) -> pd.Series:
+    if len(rows) < 50:  # `take` would first copy the whole column
+        return as_text(
+            pa.chunked_array([part for row in rows for part in column.slice(row, 1).chunks], column.type)
+        ).to_pandas()
     return as_text(column.take(rows)).to_pandas()
+
+
+def ids_of(prepared: Prepared, rows: Sequence[int]) -> list[str]:
+    return row_cells(prepared, np.array(rows, int), 1).iloc[:, 0].str.strip().tolist()
+
+
+def rows_with_ids(prepared: Prepared, ids: Sequence[str]) -> list[int]:
+    name, table = prepared.column_with("id"), prepared.table
+    cells = (
+        table.cells.column(table.frame.columns.get_loc(name))
+        if name
+        else pa.chunked_array([np.arange(1, len(table) + 1)])
+    )
+    known = pc.utf8_trim_whitespace(as_text(cells))
+    wanted = [each.strip() for each in ids]
+    candidates = pa.array([*wanted, *(each.removeprefix("'") for each in wanted)], known.type)  # as exports guard them
+    places = np.flatnonzero(pc.is_in(known, candidates).to_numpy())
+    found = defaultdict(list)
+    for place, each in zip(places.tolist(), known.take(places).to_pylist(), strict=True):
+        found[each].append(place)
+    rows = [found.get(each) or found.get(each.removeprefix("'"), []) for each in wanted]
+    for each, matches in zip(wanted, rows, strict=True):
+        if len(matches) != 1:
+            raise CoveyError(
+                f"{'Several rows have' if matches else 'No row has'} the {name or 'row number'} “{each[:60]}”."
+            )
+    return [matches[0] for matches in rows]

@@ -8,13 +8,16 @@ import numpy as np
 
 from covey.analysis.cache import cache
 from covey.analysis.recipe import Recipe
+from covey.constraints.links import by_kind
 from covey.data.prepare import Prepare
 from covey.data.reading import Reading
 from covey.data.roles import column_with
 from covey.data.sources import Source
 from covey.data.table import Table
 from covey.errors import CoveyError
-from covey.methods.base import Clusterer
+from covey.kernels.tree import build_tree
+from covey.methods.base import Clusterer, Steerable
+from covey.methods.dbscan import k_distances_of, knee
 from covey.methods.kmeans import KMeans
 from covey.methods.parameters import parameters_of
 from covey.methods.registry import method_named
@@ -32,6 +35,14 @@ class Prepared:
 
     def column_with(self, role: str) -> str | None:
         return column_with(self.preparation.roles_, role)
+
+    @property
+    def radius(self) -> float:
+        """A neighbourhood radius that suits the table, to scale sliders by."""
+        return cache.get(
+            ("radius", self.key),
+            lambda: knee(k_distances_of(build_tree(self.X), 5), self.X.shape[1]) or float(self.X.std()) or 1.0,
+        )
 
     @property
     def structure(self) -> Structure:
@@ -88,7 +99,7 @@ def run(source: Source, recipe: Recipe) -> Result:
         prepared = prepare(source, recipe)
         model = fitted = fit(prepared, recipe)
         structure = None
-        if fitted.finds_k and fitted.n_clusters_ <= 1:
+        if fitted.finds_k and fitted.n_clusters_ <= 1 and not (recipe.links and isinstance(fitted, Steerable)):
             structure = prepared.structure
             if structure.exists and not recipe.settings:  # a user who moves a slider wants the method's own answer
                 model = KMeans(structure.best_k, random_state=recipe.seed).fit(prepared.X)
@@ -107,6 +118,8 @@ def fit(prepared: Prepared, recipe: Recipe) -> Clusterer:
     model = method().set_params(**settings, random_state=recipe.seed)
     costly = repr([value for name, value in settings.items() if declared[name].costly])
     surveyed = cache.get(("model", prepared.key, recipe.method, costly, recipe.seed), lambda: model.fit(prepared.X))
+    if recipe.links and isinstance(surveyed, Steerable):
+        return copy(surveyed).steer(*by_kind(recipe.links), **settings)
     if all(getattr(surveyed, name) == value for name, value in settings.items()):
         return surveyed
     return copy(surveyed).adjust(prepared.X, **settings)

@@ -34,7 +34,9 @@ def _judge(result: Result) -> Verdict:
     if structure and not structure.exists:
         caution = "No split is tighter than in a shapeless cloud. You can still slice the rows into handy groups."
         return Verdict("No natural clusters.", caution, structure.best_k)
-    headline = f"{counted(result.k, 'cluster')}. {result.model.support_sentence()}".strip()
+    noise = len(result.labels) - result.sizes.sum()
+    found = counted(result.k, "cluster") + (f", and {counted(noise, 'row')} of noise" if noise else "")
+    headline = f"{found}. {result.model.support_sentence()}".strip()
     if structure:
         return Verdict(headline, f"With these settings {title} parts no groups, though some exist.", structure.best_k)
     if (silhouette := _rough_silhouette(result)) >= _WEAK_SILHOUETTE:

@@ -3,9 +3,11 @@
 from covey.analysis.recipe import Recipe
 from covey.analysis.run import run
 from covey.analysis.scores import scores_of
+from covey.constraints.links import Link
 from covey.data.sources import Sample
 
 
 def warm_up() -> None:
     scores_of(run(Sample(), Recipe()))
-    run(Sample(), Recipe(method="kmeans"))
+    for method in ("kmeans", "ssmd", "dbscan"):
+        run(Sample(), Recipe(method=method, links=(Link((0, 1), True),)))

@@ -129,6 +129,10 @@ class Prepare(TransformerMixin, BaseEstimator):
             notes.append(
                 f"Pulled in {counted(sum(self.capped_.values()), 'far outlier')} in {listed(list(self.capped_))}."
             )
+        if weighted := [
+            f"{name} counts {weight:g} times" for name, weight in (self.weights or {}).items() if weight != 1
+        ]:
+            notes.append(f"{listed(weighted)}.")
         if logged:
             notes.append(f"Took the logarithm of {listed(logged)}.")
         return notes

@@ -37,6 +37,10 @@ def words_of(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
 
 
+def is_id_name(name: str) -> bool:
+    return any(pattern.fullmatch(words_of(name)) for pattern in (_ID_NAME, _COUNTER_NAME)) or "name" in name.lower()
+
+
 def is_coordinate(name: str) -> bool:
     return _COORDINATE_NAME.fullmatch(words_of(name)) is not None
 

@@ -119,7 +119,7 @@ def _with_values(found: Cells, name: str) -> Table:
     first_guess = Conventions(".", True)
     columns = parallel_map(lambda place: read(place, first_guess), range(len(names)), "Reading the columns")
     shown = _shown_conventions(columns)
-    doubts = []
+    doubts = found.doubts.copy()
     for place, column in enumerate(columns):
         if column.is_guess:
             likely, is_sure = _likely_conventions(column, cells.column(place), shown, found)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from covey.kernels.jit import kernel
-from covey.kernels.lanes import LANES, bits_below, greater, lesser, load, lowest_bit, root, spread, store, sum_of
+from covey.kernels.lanes import LANES, greater, lesser, load, root, spread, store, sum_of
 from covey.kernels.tiles import aligned, fill_tile, squared_distances
 
 
@@ -43,29 +43,3 @@ def pair_summaries(X: np.ndarray, count: int, ends: np.ndarray, out: np.ndarray,
         for lane in range(filled):
             for part in range(4):
                 out[start + lane, part] = found[part * LANES + lane]
-
-
-@kernel
-def nearest_rows(queries: np.ndarray, X: np.ndarray, indices: np.ndarray, distances: np.ndarray) -> None:
-    """Each query's nearest rows of X and their squared distances, nearest first. `distances` comes in infinite."""
-    last = indices.shape[1] - 1
-    tile, reach, found = aligned(X.shape[1] * LANES), aligned(LANES), aligned(LANES)
-    for start in range(0, len(queries), LANES):
-        count = fill_tile(tile, queries, start)
-        for lane in range(LANES):
-            reach[lane] = np.inf if lane < count else -1.0
-        for row in range(len(X)):
-            distance = squared_distances(tile, X, row)
-            closer = bits_below(distance, load(reach, 0))
-            if closer:
-                store(found, 0, distance)
-            while closer:
-                lane = lowest_bit(closer)
-                closer &= closer - 1
-                query, place = start + lane, last
-                while place > 0 and distances[query, place - 1] > found[lane]:
-                    distances[query, place] = distances[query, place - 1]
-                    indices[query, place] = indices[query, place - 1]
-                    place -= 1
-                distances[query, place], indices[query, place] = found[lane], row
-                reach[lane] = distances[query, last]

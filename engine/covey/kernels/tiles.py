@@ -43,7 +43,7 @@ def fill_tile(tile: np.ndarray, X: np.ndarray, start: int) -> int:
 
 
 @helper
-def squared_distances(tile: np.ndarray, points: np.ndarray, point: int) -> Any:
+def squared_distances(tile: np.ndarray, points: np.ndarray, point: Any) -> Any:
     """From each row of the tile to `points[point]`. Plain differences stay exact far from the origin."""
     total = spread(0.0)
     for column in range(points.shape[1]):

@@ -7,10 +7,16 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from covey.constraints.links import Links
+from covey.constraints.repair import enforce
 from covey.data.matrix import MATRIX, explaining_bad_matrix
 from covey.errors import CoveyError
+from covey.methods.graph import Sample
 from covey.methods.lloyd import Partition, nearest
+from covey.methods.neighbours import nearest_of
 from covey.methods.parameters import parameters_of, published_settings
+from covey.metrics.labelling import by_size
+from covey.progress import checkpoint
 
 
 class Clusterer(ClusterMixin, BaseEstimator, ABC):
@@ -31,22 +37,16 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):
         return cls(**published_settings(cls) | settings)
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        self._check_settings()
-        X = self._checked(X, reset=True)
-        self._survey(X)
-        self._surveyed = self._costly_settings()
-        return self._finish(X)
+        self._surveyed: dict[str, Any] = {}
+        return self._resume(self._checked(X, reset=True), {})
 
     def adjust(self, X: Any, **settings: Any) -> Self:
         """Change settings and cluster the fitted X again. The costly stage is repeated only if they affect it."""
         check_is_fitted(self)
-        self.set_params(**settings)._check_settings()
-        if not all(np.array_equal(value, self._surveyed[name]) for name, value in self._costly_settings().items()):
-            return self.fit(X)
         X = self._checked(X, reset=False)
         if len(X) != len(self.labels_):
             raise CoveyError(f"adjust needs the {len(self.labels_):,} rows that were fitted. Use fit for other rows.")
-        return self._finish(X)
+        return self._resume(X, settings)
 
     def predict(self, X: Any) -> np.ndarray:
         """The cluster of each new row."""
@@ -66,6 +66,17 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):
 
     @abstractmethod
     def _label(self, X: np.ndarray) -> np.ndarray: ...
+
+    def _resume(self, X: np.ndarray, settings: dict[str, Any]) -> Self:
+        if settings:
+            self.set_params(**settings)
+        self._check_settings()
+        checkpoint()
+        costly = self._costly_settings()
+        if not self._surveyed or not all(np.array_equal(value, self._surveyed[name]) for name, value in costly.items()):
+            self._survey(X)
+            self._surveyed = costly
+        return self._finish(X)
 
     def _finish(self, X: np.ndarray) -> Self:
         self.notes_ = []
@@ -108,3 +119,55 @@ class CentreClusterer(Clusterer):
 
     def _label(self, X: np.ndarray) -> np.ndarray:
         return nearest(X, self.cluster_centers_)
+
+
+class ExemplarClusterer(Clusterer):
+    """A clusterer whose model is labelled rows: a new row takes the nearest one's label, or is noise past `reach_`."""
+
+    exemplars_: np.ndarray
+    exemplar_labels_: np.ndarray
+    reach_: float = np.inf
+
+    def _adopt(self, sample: Sample, labels: np.ndarray) -> None:
+        """Take labels for a sample's points. Clusters are numbered largest first."""
+        self.exemplars_, self.exemplar_labels_ = sample.points, by_size(labels, sample.weights)
+        self.labels_ = self.exemplar_labels_[sample.of_row]
+        if (drawn := int(sample.weights.sum())) < len(self.labels_):
+            self.notes_.append(f"Fitted on a random {drawn:,} rows. The others follow their nearest.")
+
+    def _label(self, X: np.ndarray) -> np.ndarray:
+        return np.append(self.exemplar_labels_, np.int32(-1))[nearest_of(self.exemplars_, X, self.reach_)]
+
+
+class Steerable(Clusterer):
+    """A clusterer that takes links: pairs of row numbers that must, or cannot, share a cluster."""
+
+    keeps_links: ClassVar[bool] = True  # False where links are only a preference
+    links_: Links
+
+    def fit(self, X: Any, y: Any = None, must_link: Any = None, cannot_link: Any = None) -> Self:
+        self._pairs = must_link, cannot_link
+        return super().fit(X)
+
+    def most_clusters(self) -> int | None:
+        """If the settings fix it."""
+        return getattr(self, "n_clusters", None) or None
+
+    def steer(self, must_link: Any = None, cannot_link: Any = None, **settings: Any) -> Self:
+        """Cluster the fitted rows again under these links, in place of any earlier. The costly stage is reused."""
+        check_is_fitted(self)
+        before = vars(self).copy()
+        try:
+            self._pairs = must_link, cannot_link
+            return self._resume(self._X, settings)
+        except BaseException:
+            self.__dict__ = before
+            raise
+
+    def _finish(self, X: np.ndarray) -> Self:
+        self._X, self.links_ = X, Links(len(X), *self._pairs)
+        super()._finish(X)
+        if self.keeps_links and self.links_.broken(self.labels_):
+            self.labels_ = enforce(X, self.labels_, self.links_)
+            self.n_clusters_ = int(self.labels_.max()) + 1
+        return self

@@ -7,7 +7,8 @@ import numpy as np
 
 from covey.data.matrix import as_matrix, sample_rows
 from covey.errors import CoveyError
-from covey.methods.base import CentreClusterer
+from covey.methods.base import CentreClusterer, Steerable
+from covey.methods.linked_kmeans import linked_kmeans
 from covey.methods.lloyd import Partition, largest_first, lloyd, plus_plus
 from covey.methods.parameters import parameter
 from covey.threads import parallel_map
@@ -16,22 +17,27 @@ _START_ROWS = 20_000
 _START_ROWS_PER_CLUSTER = 100
 
 
+def cluster_count() -> Any:
+    about = "How many groups to make (k)."
+    return parameter(8, "Number of clusters", about, low=1, high=60, open_ended=True, counts_rows=True)
+
+
 @dataclass(eq=False, repr=False)
-class KMeans(CentreClusterer):
+class KMeans(Steerable, CentreClusterer):
     """Cut the rows into `n_clusters` round groups, each row with its nearest centre.
 
     Tries `n_init` starts on a sample of 20,000 rows, and runs the best to convergence on all rows. `init` is
     "k-means++", "random" or an array of centres. From the same centres it ends where scikit-learn does, but skips the
     rows that cannot have changed cluster (Hamerly, 2010). It finds fewer clusters if X has fewer distinct rows.
+
+    Every link holds, and the centres move to where the links cost least. Links that need more clusters are refused.
     """
 
     title = "k-means"
     summary = "You choose the number of clusters. Best for round groups of similar spread."
     finds_k = False
 
-    n_clusters: int = parameter(
-        8, "Number of clusters", "How many groups to make (k).", low=1, high=60, open_ended=True, counts_rows=True
-    )
+    n_clusters: int = cluster_count()
     _: KW_ONLY
     init: Any = "k-means++"
     n_init: int = parameter(
@@ -68,7 +74,10 @@ class KMeans(CentreClusterer):
         return np.vstack([centres, np.repeat(centres[:1], k - len(centres), axis=0)])
 
     def _conclude(self, X: np.ndarray) -> None:
-        self._adopt(self._partition)
+        partition = self._partition
+        if self.links_.broken(partition.labels):
+            partition = linked_kmeans(X, partition.centres, self.n_clusters, self.links_, self._random())
+        self._adopt(partition)
         if (found := len(self.cluster_centers_)) < self.n_clusters:
             rows = "row" if found == 1 else "rows"
             self.notes_.append(f"Asked for {self.n_clusters} clusters, but the table has only {found} distinct {rows}.")

@@ -19,6 +19,7 @@ class Parameter:
     step: float = 1
     open_ended: bool = False  # the library and the command line may go past `high`
     counts_rows: bool = False  # the slider ends at the table's rows
+    is_distance: bool = False  # the slider's range comes from the table, and 0 means "choose for me"
     published: Any = None  # the paper's value, where Covey's default departs from it or a user might
     costly: bool = True  # changing it repeats the method's costly stage
     rare: bool = False  # shown under "More"

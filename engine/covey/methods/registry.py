@@ -2,14 +2,25 @@
 
 from covey.errors import CoveyError
 from covey.methods.base import Clusterer
+from covey.methods.dbscan import DBSCAN
 from covey.methods.kmeans import KMeans
+from covey.methods.mpckmeans import MPCKMeans
 from covey.methods.rspce.estimator import RSPCE
+from covey.methods.ssmd.estimator import SSMD
+from covey.methods.ssmd.rivals import AADBSCAN, CDBSCAN, SSDBSCAN
 
 METHODS: dict[str, type[Clusterer]] = {
     "rspce": RSPCE,
+    "ssmd": SSMD,
     "kmeans": KMeans,
+    "dbscan": DBSCAN,
+    "cdbscan": CDBSCAN,
+    "ssdbscan": SSDBSCAN,
+    "aadbscan": AADBSCAN,
+    "mpckmeans": MPCKMeans,
 }
 DEFAULT_METHOD = "rspce"
+STEERING_METHOD = "ssmd"
 
 
 def method_named(name: str) -> type[Clusterer]:

@@ -37,3 +37,11 @@ def check_labelling(X: Any, labels: Any, least_clusters: int = 2) -> Labelling:
     if len(sizes) < least_clusters:
         raise CoveyError("Needs at least two clusters." if least_clusters > 1 else "Every row is noise.")
     return Labelling(X, codes, sizes, kept)
+
+
+def by_size(labels: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+    """The same clusters numbered from 0, largest first. Noise stays -1."""
+    sizes = np.bincount(labels + 1, weights)[1:]
+    numbers = np.full(len(sizes) + 1, -1, np.int32)
+    numbers[np.argsort(-sizes, kind="stable")] = np.arange(len(sizes))
+    return numbers[labels]

@@ -26,7 +26,7 @@ def balls_figure(model: RSPCE, projection: Projection, numbers: np.ndarray) -> g
             name = f"{cluster_name(number)}: {model.ensemble_.support[group]:.0%} of blocks"
             traces.append(balls_trace(projection, centres, radii, name, color=colour_of(number)))
     return plane_figure(
-        projection, [*traces, centres_trace(projection, model.ensemble_.centres, "Merged centres")], 420
+        projection, [*traces, centres_trace(projection, model.ensemble_.centres, "Merged centres")], 420, 230
     )
 
 

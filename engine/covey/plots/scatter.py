@@ -12,6 +12,7 @@ from covey.plots.style import INK, Trace, axis, colour_of, figure_of, line, plai
 
 _MOST_SVG_POINTS = 1500
 _MOST_TRACES = 60
+_NO_ROWS = np.empty(0, int)
 _MILLISECONDS_PER_DAY = 86_400_000
 
 
@@ -22,9 +23,10 @@ def scatter_figure(
     name_of: Callable[[int], str] = cluster_name,
     overlays: Sequence[Trace] = (),
     height: int = 500,
+    also: np.ndarray = _NO_ROWS,
 ) -> go.Figure:
-    """Every mark carries its row's number as `customdata`."""
-    rows = projection.rows
+    """Every mark carries its row's number as `customdata`. `also` are rows to draw even if the sample lacks them."""
+    rows = np.union1d(projection.rows, also)
     places, shown = drawn_places(projection, X, rows), labels[rows]
     present = np.unique(shown)
     traces = []
@@ -37,6 +39,7 @@ def scatter_figure(
             {
                 "type": "scattergl" if len(rows) > _MOST_SVG_POINTS else "scatter",
                 "mode": "markers",
+                "meta": "rows",
                 "name": "Other clusters" if is_rest else plain(name_of(number)),
                 "x": places[chosen, 0],
                 "y": places[chosen, 1],
@@ -57,7 +60,7 @@ def drawn_places(projection: Projection, X: np.ndarray, rows: np.ndarray) -> np.
     return places
 
 
-def plane_figure(projection: Projection, traces: list[Trace], height: int, legend_width: int = 190) -> go.Figure:
+def plane_figure(projection: Projection, traces: list[Trace], height: int, legend_width: int = 150) -> go.Figure:
     x, y = (axis(title, visible=bool(title)) for title in projection.titles)
     for settings, encoding in zip((x, y), projection.encodings, strict=False):
         settings["type"] = "date" if encoding.kind == "date" else "linear"

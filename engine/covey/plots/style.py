@@ -9,8 +9,29 @@ INK = "#31333f"  # the dashboard swaps this for its theme's text colour
 NOISE = "#9a9a9a"
 GRID = "rgba(128,128,128,0.18)"
 ACCENT = "#2f86c9"
-# Okabe and Ito's colour-blind safe hues, then some of Tol's.
-PALETTE = ("#2f86c9", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56c4e9", "#8465d6", "#b5b531", "#b03060", "#9c6b3f")
+# Okabe and Ito's colour-blind safe hues, then more. Symbols tell clusters apart too.
+PALETTE = (
+    "#2f86c9",
+    "#e69f00",
+    "#009e73",
+    "#cc79a7",
+    "#d55e00",
+    "#56c4e9",
+    "#8465d6",
+    "#b5b531",
+    "#b03060",
+    "#9c6b3f",
+    "#6cc070",
+    "#f08c8c",
+    "#4a5bc4",
+    "#e3c84b",
+    "#1b8a99",
+    "#c04fc9",
+    "#7d8f2e",
+    "#b7a3ee",
+    "#e0335a",
+    "#6a8caf",
+)
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "star", "triangle-down", "x")
 SCALE = [[0, "rgba(47,134,201,0.06)"], [1, "rgba(47,134,201,0.95)"]]
 

@@ -177,7 +177,7 @@ def _read_text(cells: pa.ChunkedArray) -> pd.Series:
         spellings = pc.utf8_normalize(spellings, "NFC")
     names = spellings.to_pandas()
     is_blank = names.str.lower().isin(_BLANK_TEXT)
-    if (names == "NA").any() and (~is_blank).sum() > 1 and names[~is_blank].str.fullmatch("[A-Z]{2,5}").all():
+    if (names == "NA").any() and (~is_blank).any() and names[~is_blank].str.fullmatch("[A-Z]{2,5}").all():
         is_blank &= names != "NA"  # North America, or Namibia
     names = names.mask(is_blank)
     if len(names) > max(1000, 0.9 * len(codes)):

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice, zip_longest
+from typing import Any
 
 import chardet
 import clevercsv
@@ -20,6 +21,7 @@ from covey.progress import checkpoint
 
 Grid = list[pa.ChunkedArray]  # columns of text, with no nulls
 
+_SURE_ENCODING = 0.03
 _HEAD_ROWS = 80
 _DIALECT_CHARACTERS = 20_000
 _BATCH_CELLS = 500_000
@@ -28,13 +30,19 @@ _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 csv.field_size_limit(2**31 - 1)
 
 
-def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
-    """The text in UTF-8, and the encoding that it came in."""
-    encoding = encoding or chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]
+def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str, list[str]]:
+    """The text in UTF-8, the encoding that it came in, and any doubt about that."""
+    found: Any = {"encoding": encoding, "confidence": 1} if encoding else chardet.detect(data, max_bytes=len(data))
+    encoding = found["encoding"]
+    doubt = (
+        f"The file has too few accented letters to show its encoding, and is read as {encoding}. If they look "
+        "wrong, choose the encoding. Excel in Western Europe and the Americas saves cp1252."
+    )
+    doubts = [doubt] if found["confidence"] < _SURE_ENCODING and encoding != "Windows-1252" else []
     if encoding is None:
         raise CoveyError("The file is not text, a workbook or Parquet. Save the table as CSV and try again.")
     try:
-        return data.decode(encoding).removeprefix("\ufeff").encode(), encoding
+        return data.decode(encoding).removeprefix("\ufeff").encode(), encoding, doubts
     except LookupError:
         raise CoveyError(f"There is no encoding named {encoding!r}.") from None
     except UnicodeError:
@@ -96,6 +104,8 @@ def _rows(text: bytes, separator: str) -> Iterator[list[str]]:
     finished = 0
     try:
         for row in reader:
+            if reader.line_num > finished + 2 and _holds_rows(separator.join(row), separator):
+                raise csv.Error
             finished = reader.line_num
             yield row
     except csv.Error:
@@ -103,6 +113,12 @@ def _rows(text: bytes, separator: str) -> Iterator[list[str]]:
             f'Line {finished + 1:,} has a quotation mark (") that does not close at the end of its cell. '
             "Close it or remove it."
         ) from None
+
+
+def _holds_rows(record: str, separator: str) -> bool:
+    """Two stray quotation marks make one cell of all the rows between them."""
+    counts = {line.count(separator) for line in record.splitlines()}
+    return bool(separator.strip(" ")) and len(counts) == 1 and counts != {0}
 
 
 def _split_regular(text: bytes, separator: str, width: int, skipped: int) -> Grid | None:

@@ -36,6 +36,7 @@ class Cells(NamedTuple):
     format: str
     reading: Reading  # with what was worked out filled in
     notes: list[str]
+    doubts: list[str]
     sheets: list[str]
 
 
@@ -47,8 +48,9 @@ def read_cells(data: bytes, reading: Reading) -> Cells:
         raise CoveyError("The file is empty.")
     report("Reading the file", 0.1)
     if data.startswith(b"PAR1") and b"\0" in data:
-        return Cells(_read_parquet(data), "Parquet", reading, [], [])
+        return Cells(_read_parquet(data), "Parquet", reading, [], [], [])
     sheets: list[str] = []
+    doubts: list[str] = []
     if data.startswith(_WORKBOOKS):
         grid, sheet, sheets = read_sheet(data, reading.sheet)
         reading = replace(reading, sheet=sheet)
@@ -57,11 +59,13 @@ def read_cells(data: bytes, reading: Reading) -> Cells:
         for mark, kind in _NOT_TABLES.items():
             if start.startswith(mark.lower()):
                 raise CoveyError(f"The file is {kind}, not a table. Save the table as CSV, Excel or Parquet.")
-        text, encoding = as_utf8(data, reading.encoding)
+        text, encoding, doubts = as_utf8(data, reading.encoding)
         separator = find_separator(text) if reading.separator is None else reading.separator
         grid, reading = split_cells(text, separator), replace(reading, encoding=encoding, separator=separator)
     table, header_row, notes = find_table(grid, reading.header_row, is_text=not sheets)
-    return Cells(table, "Workbook" if sheets else "Text", replace(reading, header_row=header_row), notes, sheets)
+    return Cells(
+        table, "Workbook" if sheets else "Text", replace(reading, header_row=header_row), notes, doubts, sheets
+    )
 
 
 def _gunzip(data: bytes) -> bytes:

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from covey.data.cells.column import kind_of_cell, read_column
 from covey.data.files.delimited import Grid
+from covey.data.roles import is_id_name
 from covey.errors import CoveyError
 from covey.wording import counted
 
@@ -139,7 +140,7 @@ def _fit_header(names: list[str], used: list[int], columns: Grid, body: np.ndarr
     last = max(place for place, name in enumerate(names) if name.strip() or place == 0)
     for place in (place for place in used if place > last):
         overruns = ~_is_blank(columns[place])
-        if overruns.all() and used[-1] == last + 1 and _are_row_names(columns[0]):
+        if overruns.all() and used[-1] == last + 1 and _are_row_names(columns[0]) and not is_id_name(names[0]):
             return ["", *names[:-1]]  # R writes no name above its row names
         if overruns.mean() < 0.5:
             raise CoveyError(

@@ -99,4 +99,7 @@ class RSPCE(CentreClusterer):
         self.ensemble_ = self.merge(self.balls_)
         self._adopt(lloyd(X, self.ensemble_.centres, step="Labelling every row"))
         if self.blocks_overlap_:
-            self.notes_.append("The table is too small for separate blocks. They overlap, so agreement proves little.")
+            self.notes_.append(
+                f"The blocks are random samples of {self.blocks_.shape[1]:,} rows. In a table this small they overlap, "
+                "which makes it easier for them to agree."
+            )

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from sklearn.utils.extmath import randomized_svd
 
+from covey.kernels.tree import build_tree
 from covey.methods.lloyd import Partition, lloyd
 from covey.methods.neighbours import neighbours
 from covey.methods.rspce.shells import shells
@@ -52,7 +53,7 @@ def _density_peaks(block: np.ndarray, n_neighbours: int, random: np.random.Gener
 
     In many columns even the densest row is far from its cluster's middle. Its neighbourhood's mean is not.
     """
-    near, distances = neighbours(block, block, n_neighbours + 1)
+    near, distances = neighbours(build_tree(block), n_neighbours + 1)
     order = np.argsort(distances.mean(axis=1), kind="stable")
     rank = np.argsort(order)
     denser = rank[near] < rank[:, None]

@@ -1,0 +1,54 @@
+"""Check a change of links before it is made, and read links from a file."""
+
+from collections.abc import Sequence
+
+from covey.analysis.recipe import Recipe
+from covey.analysis.rows import ids_of, rows_with_ids
+from covey.analysis.run import Prepared
+from covey.constraints.colouring import Colouring
+from covey.constraints.links import Contradiction, Link, Links, by_kind
+from covey.data.cells.column import as_text
+from covey.data.files.formats import read_cells
+from covey.data.reading import Reading
+from covey.errors import CoveyError
+from covey.methods.base import Steerable
+from covey.methods.registry import method_named
+
+_MOST_FILE_BYTES = 5_000_000
+_KINDS = {"together": True, "must": True, "must-link": True, "apart": False, "cannot": False, "cannot-link": False}
+
+
+def with_links(prepared: Prepared, recipe: Recipe, added: Sequence[Link]) -> tuple[Link, ...]:
+    """The recipe's links and the new ones, if they can all hold."""
+    if any(len(set(link.rows)) < 2 for link in added):
+        raise CoveyError("That is the same row twice. A link needs two rows.")
+    links = tuple({(frozenset(link.rows), link.together): link for link in (*recipe.links, *added)}.values())
+    try:
+        checked = Links(len(prepared.X), *by_kind(links))
+    except Contradiction as error:
+        raise CoveyError(error.explain(lambda row: name_of_row(prepared, row))) from None
+    model = method_named(recipe.method)().set_params(**recipe.settings)
+    if isinstance(model, Steerable) and model.keeps_links and (k := model.most_clusters()):
+        Colouring(checked, k).any()
+    return links
+
+
+def name_of_row(prepared: Prepared, row: int) -> str:
+    (name,) = ids_of(prepared, [row])
+    return name if prepared.column_with("id") else f"row {name}"
+
+
+def read_links(prepared: Prepared, data: bytes) -> list[Link]:
+    """A table of two IDs and "together" or "apart"."""
+    if len(data) > _MOST_FILE_BYTES:
+        raise CoveyError("A file of links may be at most 5 MB.")
+    table = read_cells(data, Reading(header_row=0)).table
+    rows = list(zip(*(as_text(column).to_pylist() for column in table.columns), strict=True))
+    kinds = [_KINDS.get(row[-1].strip().lower().replace("_", "-")) for row in rows]
+    start = next((place for place, kind in enumerate(kinds) if kind is not None), len(rows))
+    if table.num_columns != 3 or start > 1 or start == len(rows):
+        raise CoveyError("A file of links has three columns: two row IDs, and “together” or “apart”.")
+    if None in kinds[start:]:
+        raise CoveyError(f"“{rows[kinds.index(None, start)][-1][:60]}” is neither “together” nor “apart”.")
+    found = rows_with_ids(prepared, [cell for row in rows[start:] for cell in row[:2]])
+    return [Link((a, b), bool(kind)) for a, b, kind in zip(found[::2], found[1::2], kinds[start:], strict=True)]

@@ -1,0 +1,1 @@
+"""Must-links and cannot-links: their closure, their conflicts, and making them hold."""

@@ -1,0 +1,55 @@
+"""Hills of density on a neighbour graph, and how surely a valley parts each from the next."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from covey.kernels.disjoint_set import NO_PAIRS, components
+from covey.kernels.modes import climb
+from covey.methods.graph import Graph
+
+_GROWTH = 0.25
+_LARGE = 5000
+
+
+class Hills(NamedTuple):
+    density: np.ndarray  # its logarithm, by point
+    basins: np.ndarray  # by point
+    saddles: np.ndarray  # pairs of basins, which form a forest, shallowest valley first
+    depths: np.ndarray  # of those valleys
+
+    def merged(self, depth: float, must: np.ndarray = NO_PAIRS, cannot: np.ndarray = NO_PAIRS) -> np.ndarray:
+        """Each basin's cluster, once the valleys below `depth` are filled. Links are pairs of basins."""
+        shallow = self.saddles[: np.searchsorted(self.depths, depth)]
+        return components(self.basins.max() + 1, np.vstack([must, shallow]), cannot)
+
+    def natural_depth(self, near: float) -> float:
+        """The middle of the widest gap between the depths of valleys, within a factor of 2 of `near`."""
+        inside = self.depths[(self.depths > near / 2) & (self.depths < near * 2)]
+        ends = np.log(np.concatenate([[near / 2], inside, [near * 2]]) / near)
+        middles = (ends[1:] + ends[:-1]) / 2
+        return float(near * np.exp(middles[np.argmax(np.diff(ends) * (1 - 0.3 * np.abs(middles)))]))
+
+
+def dimension_of(graph: Graph) -> float:
+    """How many dimensions the points fill locally (Levina and Bickel, 2004)."""
+    distances = graph.distances[:, 1:12]
+    if distances.shape[1] < 3:
+        return 1.0
+    spread = np.log(distances[:, -1:] / distances[:, :-1].clip(np.finfo(float).tiny)).mean(axis=1)
+    return float(np.clip(1 / max(np.median(spread), 1e-9), 1, graph.points.shape[1]))
+
+
+def hills_of(graph: Graph, count: int, adjacent: int, dimension: float) -> Hills:
+    """The density comes from `count` neighbours, and a hill can spread to the first `adjacent`."""
+    count = min(count, graph.near.shape[1])
+    reach = graph.distances[:, :count].mean(axis=1).clip(np.finfo(float).tiny)
+    density = np.log(graph.weights[graph.near[:, :count]].mean(axis=1)) - dimension * np.log(reach)
+    basins = np.full(len(density), -1)
+    order = np.argsort(-(density - density.max()).round(9), kind="stable")
+    found = climb(order, density, graph.weights, graph.near, min(adjacent, graph.near.shape[1]), basins)
+    # A hill counts for more if it is high and if it is large, and more neighbours measure its height more surely.
+    depths = found[:, 3] * found[:, 2] ** 0.25 * (count / 10) ** 0.6
+    depths /= (min(len(density), _LARGE) / 1000) ** _GROWTH  # among more points, chance alone makes deeper valleys
+    order = np.argsort(depths, kind="stable")
+    return Hills(density, basins, found[order, :2].astype(np.int64), depths[order])

@@ -1,0 +1,45 @@
+"""Links, and the rows that they moved, drawn over the scatter plot."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.spatial import ConvexHull
+
+from covey.analysis.projection import Projection
+from covey.constraints.links import Link
+from covey.plots.scatter import drawn_places
+from covey.plots.style import INK, Trace, line
+
+_GAP = np.full((1, 2), np.nan)
+_APART = "#e0335a"
+
+
+def link_traces(projection: Projection, X: np.ndarray, links: Sequence[Link]) -> list[Trace]:
+    """Together is solid, with dots at its ends. Apart is dashed, with crosses. A lasso is an outline."""
+    traces = []
+    for together, name, colour, dash, symbol in (
+        (True, "Together", INK, "solid", "circle"),
+        (False, "Apart", _APART, "dash", "x"),
+    ):
+        groups = [link.rows for link in links if link.together == together]
+        if groups:
+            places = drawn_places(projection, X, np.concatenate(groups))
+            paths = [_outline(each) for each in np.split(places, np.cumsum([len(rows) for rows in groups])[:-1])]
+            x, y = np.vstack([part for path in paths for part in (path, _GAP)]).T
+            marker = {"color": colour, "symbol": symbol, "size": 7 if together else 10}
+            style = {"color": colour, "width": 2, "dash": dash}
+            traces.append(line(x, y, name, mode="lines+markers", line=style, marker=marker, hoverinfo="skip"))
+    return traces
+
+
+def rings_trace(projection: Projection, X: np.ndarray, rows: np.ndarray, name: str, size: int = 9) -> Trace:
+    x, y = drawn_places(projection, X, rows).T
+    marker = {"color": INK, "symbol": "circle-open", "size": size, "opacity": min(1, 5 / len(rows) ** 0.5)}
+    return {"type": "scatter", "mode": "markers", "x": x, "y": y, "name": name, "marker": marker, "meta": "rows"}
+
+
+def _outline(places: np.ndarray) -> np.ndarray:
+    if len(places) < 4 or not np.ptp(places, axis=0).all():
+        return places
+    corners = ConvexHull((places - places[0]) / np.ptp(places, axis=0), qhull_options="QJ").vertices
+    return places[np.append(corners, corners[0])]

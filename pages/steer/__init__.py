@@ -1,0 +1,120 @@
+"""Steer: these belong together, those don't."""
+
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from covey.analysis.numbering import cluster_name
+from covey.analysis.rows import row_cells
+from covey.analysis.run import Prepared
+from covey.constraints.links import Link
+from covey.methods.base import Steerable
+from covey.methods.registry import METHODS, STEERING_METHOD
+from covey.plots.links import link_traces, rings_trace
+from covey.wording import counted
+from pages.steer import links as link_tools
+from pages.widgets.chart import last_pick, new_picks
+from pages.widgets.controls import choice, lazy_tabs, named
+from pages.widgets.current import current_prepared, current_result, download_labels
+from pages.widgets.headline import headline
+from pages.widgets.method import method_controls
+from pages.widgets.scatter import choose_projection, scatter, scatter_caption
+from pages.widgets.text import safe
+from pages.widgets.workspace import Shown, workspace
+
+_TOOLS = {
+    "together": ":material/link: Together",
+    "apart": ":material/link_off: Apart",
+    "lasso": ":material/lasso_select: Lasso",
+}
+_HINTS = {
+    "together": "Click two points that belong together.",
+    "apart": "Click two points that belong apart.",
+    "lasso": "Draw around points that belong together.",
+}
+
+
+def page() -> None:
+    space, prepared = workspace(), current_prepared()
+    for rows in new_picks("scatter"):
+        link_tools.add(prepared, partial(_picked, rows))
+    with st.sidebar:
+        method_controls(prepared)
+    shown = current_result()
+    headline(shown, lambda: download_labels(shown), cautious=False)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        tool = choice(
+            st.segmented_control,
+            "Tool",
+            "tool",
+            "together",
+            required=True,
+            label_visibility="collapsed",
+            **named(_TOOLS),
+        )
+        for label, step, steps in (
+            ("Undo", link_tools.undo, space.undoable),
+            ("Redo", link_tools.redo, space.redoable),
+        ):
+            st.button(label, icon=f":material/{label.lower()}:", on_click=step, disabled=not steps, type="tertiary")
+        st.space("stretch")
+        projection = choose_projection(prepared)
+    links, (left, right) = space.recipe.links, st.columns([5, 2])
+    linked = [row for link in links for row in link.rows]
+    with left:
+        overlays = link_traces(projection, prepared.X, links)
+        if shown.moved is not None and len(
+            moved := np.intersect1d(shown.moved, np.append(projection.rows, linked).astype(int))
+        ):
+            overlays.insert(0, rings_trace(projection, prepared.X, moved, "Moved"))
+        picking = {"lasso": tool == "lasso", "confirmed": last_pick(), "table": prepared.key}
+        scatter(shown, projection, overlays, linked, picking, height=520)
+        scatter_caption(prepared, projection)
+    with right:
+        _status(shown, _HINTS[tool])
+        if links and len(links[-1].rows) == 2:
+            side_by_side(prepared, shown, links[-1].rows)
+    tabs = {
+        "Your links": link_tools.listing,
+        "Link by ID": link_tools.by_id,
+        "Import and export": link_tools.files,
+    } | ({"Draw from the labels": link_tools.drawn} if prepared.reference is not None else {})
+    lazy_tabs("steer tab", {title: partial(draw, prepared) for title, draw in tabs.items()})
+
+
+def _picked(rows: list[int]) -> list[Link]:
+    return [Link(tuple(rows), workspace().choices.get("tool") != "apart" or len(rows) > 2)]
+
+
+def _status(shown: Shown, hint: str) -> None:
+    space, model = workspace(), shown.result.fitted
+    with st.container():
+        if not isinstance(model, Steerable):
+            st.warning(f"{model.title} cannot use links.")
+            st.button(
+                f"Switch to {METHODS[STEERING_METHOD].title}",
+                on_click=space.use_method,
+                args=(STEERING_METHOD,),
+                type="primary",
+            )
+        elif refusal := space.choices.get("refusal"):
+            st.error(safe(refusal))
+        elif shown.moved is not None:
+            st.success(
+                f"**{counted(len(shown.moved), 'row')} moved.** {hint}"
+                if len(shown.moved)
+                else f"**No row moved.** {hint}"
+            )
+        else:
+            st.info(hint)
+
+
+def side_by_side(prepared: Prepared, shown: Shown, rows: tuple[int, ...]) -> None:
+    cells = row_cells(prepared, np.array(rows), 60)
+    names = cells.iloc[:, 0] if prepared.column_with("id") else "Row " + cells.iloc[:, 0]
+    table = cells.iloc[:, 1:].T.set_axis([names[0], names[1] + " " * (names[0] == names[1])], axis=1)
+    table.loc["(now in)"] = [cluster_name(shown.labels[row]) for row in rows]
+    st.dataframe(
+        table.iloc[np.roll(np.arange(len(table)), 1)], height="content" if len(table) <= 13 else 430, row_height=28
+    )

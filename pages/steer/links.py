@@ -1,0 +1,124 @@
+"""Change the links other than by clicking: the list, IDs, files and random draws."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import pandas as pd
+import streamlit as st
+
+from covey.analysis.rows import ids_of, rows_with_ids
+from covey.analysis.run import Prepared
+from covey.analysis.steering import read_links, with_links
+from covey.constraints.links import Link, random_links
+from covey.errors import CoveyError
+from covey.export.links import write_links
+from covey.wording import counted, listed
+from pages.widgets.controls import control, editable_table, uploader
+from pages.widgets.current import deferred
+from pages.widgets.workspace import workspace
+
+
+def add(prepared: Prepared, make: Callable[[], Sequence[Link]], kept: tuple[Link, ...] | None = None) -> None:
+    """Links that cannot hold are refused whole, and the result stays."""
+    space = workspace()
+    try:
+        recipe = space.recipe if kept is None else replace(space.recipe, links=kept)
+        _change(space.set_links, with_links(prepared, recipe, make()))
+    except CoveyError as error:
+        space.choices["refusal"] = f"Not added. {error}"
+
+
+def _change(change: Callable[..., object], *arguments: object) -> None:
+    workspace().choices.pop("refusal", None)
+    change(*arguments)
+
+
+def undo() -> None:
+    _change(workspace().undo)
+
+
+def redo() -> None:
+    _change(workspace().redo)
+
+
+def listing(prepared: Prepared) -> None:
+    space = workspace()
+    if not (links := space.recipe.links[::-1]):
+        st.caption("No links yet.")
+        return
+    ids = iter(ids_of(prepared, [row for link in links for row in link.rows[:2]]))
+    rows = [
+        (
+            False,
+            "Together" if link.together else "Apart",
+            listed([next(ids), next(ids), *[f"{len(link.rows) - 2:,} more"] * (len(link.rows) > 2)]),
+        )
+        for link in links
+    ]
+
+    def delete(row: int, *_: object) -> None:
+        _change(space.set_links, tuple(link for link in space.recipe.links if link != links[row]))
+
+    config = {"Delete": st.column_config.CheckboxColumn(width=70)}
+    editable_table(
+        pd.DataFrame(rows, columns=["Delete", "Link", "Rows"]),
+        "links",
+        ["Delete"],
+        delete,
+        column_config=config,
+        width=640,
+    )
+    st.button(f"Delete all {counted(len(links), 'link')}", on_click=_change, args=(space.set_links, ()))
+
+
+def by_id(prepared: Prepared) -> None:
+    def link(together: bool) -> None:
+        ids = [st.session_state.first_id, st.session_state.second_id]
+        add(prepared, lambda: [Link(tuple(rows_with_ids(prepared, ids)), together)])
+
+    kind, examples = "ID" if prepared.column_with("id") else "number", ids_of(prepared, [0, 1])
+    with st.form("by id", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        st.text_input(f"First row's {kind}", key="first_id", placeholder=examples[0], width=200)
+        st.text_input(f"Second row's {kind}", key="second_id", placeholder=examples[1], width=200)
+        st.form_submit_button("Link together", on_click=link, args=(True,))
+        st.form_submit_button("Keep apart", on_click=link, args=(False,))
+
+
+def files(prepared: Prepared) -> None:
+    links = workspace().recipe.links
+    st.caption("A CSV of three columns: two row IDs (row numbers, if the table has no ID), and “together” or “apart”.")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        uploader(
+            "Add links from a file",
+            lambda _, data: add(prepared, lambda: read_links(prepared, data)),
+            width=360,
+            max_upload_size=5,
+        )
+        write = deferred(lambda file: write_links(prepared, links, file))
+        st.download_button("Download links", write, "links.csv", "text/csv", on_click="ignore", disabled=not links)
+
+
+def drawn(prepared: Prepared) -> None:
+    space, reference = workspace(), prepared.reference
+    assert reference is not None
+    count, wrong = sum(link.is_drawn for link in space.recipe.links), space.choices.get("wrong", 0)
+
+    def draw(count: int, wrong: int) -> None:
+        space.choices["wrong"] = wrong
+        own = tuple(link for link in space.recipe.links if not link.is_drawn)
+        add(prepared, lambda: random_links(reference, count, wrong / 100, space.recipe.seed), own)
+
+    st.caption("Let the reference labels answer for you, on random pairs of rows.")
+    with st.container(horizontal=True, gap="large"):
+        control(st.slider, "Random links", "drawn", count, lambda new: draw(new, wrong), min_value=0, max_value=200)
+        control(
+            st.slider,
+            "Wrong answers",
+            "wrong",
+            wrong,
+            lambda new: draw(count, new),
+            min_value=0,
+            max_value=50,
+            step=5,
+            format="%d%%",
+        )

@@ -1,0 +1,49 @@
+// Rows are painted on a 2D canvas under plotly's axes. That is faster than SVG, and needs no WebGL.
+
+const ARRAYS = { f8: Float64Array, f4: Float32Array, i4: Int32Array, i2: Int16Array, i1: Int8Array, u1: Uint8Array, u2: Uint16Array, u4: Uint32Array };
+const star = Array.from({ length: 10 }, (_, step) => [Math.sin, Math.cos].map((f) => -f((step * Math.PI) / 5) * (step % 2 ? 0.6 : 1.45)));
+const POLYGONS = {
+  square: [[-0.9, -0.9], [0.9, -0.9], [0.9, 0.9], [-0.9, 0.9]],
+  diamond: [[0, -1.3], [1.3, 0], [0, 1.3], [-1.3, 0]],
+  "triangle-up": [[0, -1.3], [1.25, 0.8], [-1.25, 0.8]],
+  "triangle-down": [[0, 1.3], [1.25, -0.8], [-1.25, -0.8]],
+  star,
+};
+
+function decoded(values) {
+  if (!values?.bdata) return values;
+  return new ARRAYS[values.dtype](Uint8Array.from(atob(values.bdata), (letter) => letter.charCodeAt(0)).buffer);
+}
+
+// Takes the points out of a trace, and leaves two unseen corners so that plotly still makes the legend and the ranges.
+function takeMarks(trace, index) {
+  const [x, y, rows] = [trace.x, trace.y, trace.customdata].map(decoded);
+  const layer = { index, x, y, rows, name: trace.name, marker: trace.marker };
+  const ends = (values) => [Math.min, Math.max].map((end) => values.reduce((a, b) => end(a, b), values[0]));
+  const color = [trace.marker.color].flat()[0];
+  Object.assign(trace, { x: ends(x), y: ends(y), marker: { ...trace.marker, color, size: [0, 0] }, hoverinfo: "skip" });
+  delete trace.customdata;
+  delete trace.hovertemplate;
+  return layer;
+}
+
+function paintMark(pen, x, y, { symbol, size }) {
+  const radius = size / 2;
+  pen.beginPath();
+  if (symbol.startsWith("x")) {
+    for (const side of [-radius, radius]) pen.moveTo(x - radius, y - side), pen.lineTo(x + radius, y + side);
+  } else if (symbol in POLYGONS) {
+    for (const [across, down] of POLYGONS[symbol]) pen.lineTo(x + across * radius, y + down * radius);
+  } else pen.arc(x, y, radius, 0, 2 * Math.PI);
+  pen.lineWidth = symbol === "x" ? radius * 0.9 : 1;
+  symbol === "x" || symbol.endsWith("open") ? pen.stroke() : pen.fill();
+}
+
+function isInside(polygon, x, y) {
+  let inside = false;
+  polygon.forEach(([ax, ay], corner) => {
+    const [bx, by] = polygon.at(corner - 1);
+    if (ay > y !== by > y && x < ax + ((bx - ax) * (y - ay)) / (by - ay)) inside = !inside;
+  });
+  return inside;
+}
