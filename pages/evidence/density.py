@@ -27,7 +27,7 @@ def _levels(shown: Shown, projection: Projection) -> None:
     model = cast(GraphClusterer, shown.result.fitted)
     st.markdown(
         f"A row's k-distance is how far it must reach to find {model.min_samples} rows. A step in the sorted curve is "
-        f"a change of density. Here it gives **{counted(len(model.levels_.eps), 'level')}**. Each level gets its own radius (eps)."
+        f"a change of density. Here it gives **{counted(len(model.levels_.eps), 'level')}**. Each has its own radius."
     )
     levels, (left, right) = model.levels_.of_point[model.nearest_exemplars_], st.columns(2)
     with left:

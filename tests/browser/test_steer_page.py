@@ -65,6 +65,7 @@ def test_join_part_undo_and_refresh(steering):
     expect(status).to_contain_text("2 links")
     steering.press("Drop the links")
     steering.go("Steer")
+    steering.tab("Your links")
     expect(steering.page.get_by_text("No links yet.")).to_be_visible()
 
 
