@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages import cluster, data, steer
+from pages import cluster, compare, data, how_many, steer
 from pages.widgets import server
 from pages.widgets.frame import run_page
 
@@ -12,7 +12,9 @@ def main() -> None:
         [
             st.Page(data.page, title="Data", icon=":material/table:", url_path="data", default=True),
             st.Page(cluster.page, title="Cluster", icon=":material/scatter_plot:", url_path="cluster"),
+            st.Page(how_many.page, title="How many", icon=":material/tag:", url_path="how-many"),
             st.Page(steer.page, title="Steer", icon=":material/link:", url_path="steer"),
+            st.Page(compare.page, title="Compare", icon=":material/compare:", url_path="compare"),
         ]
     )
 

@@ -15,7 +15,7 @@ def scene(seed):
     if kind in (table, shapeless_table):
         X = X[:, X.std(axis=0) > 0]
         X = X / X.std(axis=0) if random.random() < 0.85 else X
-    elif kind is not shapeless:
+    elif kind not in (shapeless, mixed):
         X, labels = _disturbed(X, labels, random)
     order = random.permutation(len(X))[:3000]
     X = X[order] - X.mean(axis=0)
@@ -238,6 +238,20 @@ def shapeless(random):
     return X, np.zeros(n, int)
 
 
+def mixed(random):
+    """A prepared business table: standardised numbers beside flags and categories, some of which follow the classes."""
+    X, labels = table(random, 1 if random.random() < 0.15 else int(random.integers(2, 8)))
+    parts = [X[:, X.std(axis=0) > 0][:, : random.integers(2, 14)]]
+    parts[0] = parts[0] / parts[0].std(axis=0)
+    for _ in range(random.integers(1, 6)):
+        levels = random.choice([2, 2, 3, 5])
+        chances = random.dirichlet(np.full(levels, random.choice([0.4, 2])), labels.max() + 1)
+        chances = chances[labels * (random.random() < 0.5)]
+        codes = (random.random((len(X), 1)) > chances.cumsum(axis=1)[:, :-1]).sum(axis=1)
+        parts.append(codes[:, None] * np.sqrt(2) if levels == 2 else np.eye(levels)[codes])
+    return np.hstack(parts), labels
+
+
 def shapeless_table(random):
     return table(random, 1)
 
@@ -259,5 +273,8 @@ KINDS = [
     table,
     shapeless,
     shapeless_table,
+    mixed,
+    touching,
+    gaussians,
 ]
 FLAT = ("gaussians", "pieces", "wound", "touching")

@@ -23,7 +23,7 @@ from pages.widgets.headline import headline
 from pages.widgets.jobs import wait_for
 from pages.widgets.method import method_controls
 from pages.widgets.scatter import choose_projection, scatter, scatter_caption
-from pages.widgets.workspace import Shown
+from pages.widgets.workspace import MOST_PINS, Shown, workspace
 
 
 def page() -> None:
@@ -32,7 +32,7 @@ def page() -> None:
         method_controls(prepared)
     shown = current_result()
     density.k_distances_beside_radius(shown)
-    headline(shown, lambda: download_labels(shown))
+    headline(shown, lambda: _actions(shown))
     with st.container(horizontal=True, vertical_alignment="center"):
         projection = choose_projection(prepared)
         overlays = _balls(shown, projection)
@@ -41,6 +41,15 @@ def page() -> None:
     evidence = EVIDENCE.get(shown.result.recipe.method, {})
     tabs = {"Clusters": partial(_clusters, shown), "Scores": partial(_scores, shown)}
     lazy_tabs("cluster tab", tabs | {title: partial(draw, shown, projection) for title, draw in evidence.items()})
+
+
+def _actions(shown: Shown) -> None:
+    space = workspace()
+    is_pinned = space.recipe in space.pins
+    label, about = "Pinned" if is_pinned else "Pin this run", f"Keep up to {MOST_PINS} runs for the Compare page"
+    is_full = is_pinned or len(space.pins) >= MOST_PINS
+    st.button(label, icon=":material/push_pin:", on_click=space.pin, args=(space.recipe,), disabled=is_full, help=about)
+    download_labels(shown)
 
 
 def _balls(shown: Shown, projection: Projection) -> list[Trace]:

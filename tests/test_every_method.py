@@ -14,7 +14,7 @@ from covey.progress import Cancelled, Watch, watching
 pytestmark = pytest.mark.parametrize("name", METHODS)
 X, TRUTH = blobs([[0, 0], [14, 0], [5, 14]])
 EXPECTED_FAILURES = {}
-FRAGMENTING = {"aadbscan"}  # it makes a cluster of each rim
+FRAGMENTING = {"aadbscan", "xmeans"}  # one makes a cluster of each rim, and the other cuts up what is not round
 
 
 def asking(name, k):
@@ -40,8 +40,12 @@ def test_can_be_cancelled(name):
 
 def test_every_slider_end_is_safe(name):
     for setting, declared in parameters_of(METHODS[name]).items():
-        for value in (declared.low, declared.high):
-            assert len(cluster(X, name, **{setting: type(declared.default)(value)}).labels) == len(X)
+        if isinstance(declared.default, tuple):
+            values = [declared.default[:2]]
+        else:
+            values = list(declared.options) or [type(declared.default)(end) for end in (declared.low, declared.high)]
+        for value in values:
+            assert len(cluster(X, name, **{setting: value}).labels) == len(X)
 
 
 @pytest.mark.parametrize("changed", [X * 1e-9, X * 1e9, X + 1e9], ids=["tiny", "huge", "far"])

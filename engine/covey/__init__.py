@@ -10,24 +10,36 @@ if TYPE_CHECKING:
     from covey.data.generate import make_mixture
     from covey.data.prepare import Prepare
     from covey.data.table import read_table
+    from covey.methods.covering.estimator import CoveringKMeans
     from covey.methods.dbscan import DBSCAN
+    from covey.methods.familiar import HDBSCAN, GaussianMixture, Hierarchical
+    from covey.methods.kappa.estimator import KappaEnsemble
     from covey.methods.kmeans import KMeans
+    from covey.methods.medoids import KMedoids
     from covey.methods.mpckmeans import MPCKMeans
     from covey.methods.rspce.estimator import RSPCE
     from covey.methods.ssmd.estimator import SSMD
     from covey.methods.ssmd.rivals import AADBSCAN, CDBSCAN, SSDBSCAN
+    from covey.methods.xmeans import XMeans
 
 __all__ = [
     "AADBSCAN",
     "CDBSCAN",
     "DBSCAN",
+    "HDBSCAN",
     "RSPCE",
     "SSDBSCAN",
     "SSMD",
+    "CoveringKMeans",
     "CoveyError",
+    "GaussianMixture",
+    "Hierarchical",
     "KMeans",
+    "KMedoids",
+    "KappaEnsemble",
     "MPCKMeans",
     "Prepare",
+    "XMeans",
     "make_mixture",
     "metrics",
     "read_table",
@@ -37,13 +49,20 @@ __all__ = [
 _HOMES = {
     "AADBSCAN": "covey.methods.ssmd.rivals",
     "CDBSCAN": "covey.methods.ssmd.rivals",
+    "CoveringKMeans": "covey.methods.covering.estimator",
     "DBSCAN": "covey.methods.dbscan",
+    "GaussianMixture": "covey.methods.familiar",
+    "HDBSCAN": "covey.methods.familiar",
+    "Hierarchical": "covey.methods.familiar",
     "KMeans": "covey.methods.kmeans",
+    "KMedoids": "covey.methods.medoids",
+    "KappaEnsemble": "covey.methods.kappa.estimator",
     "MPCKMeans": "covey.methods.mpckmeans",
     "Prepare": "covey.data.prepare",
     "RSPCE": "covey.methods.rspce.estimator",
     "SSDBSCAN": "covey.methods.ssmd.rivals",
     "SSMD": "covey.methods.ssmd.estimator",
+    "XMeans": "covey.methods.xmeans",
     "make_mixture": "covey.data.generate",
     "read_table": "covey.data.table",
 }

@@ -11,7 +11,7 @@ from covey.data.reading import SPACES, Reading
 from covey.data.sources import Source
 from covey.data.table import Table
 from covey.errors import CoveyError
-from covey.wording import counted
+from covey.wording import counted, listed
 from pages.widgets.controls import control, editable_table, named
 from pages.widgets.jobs import wait_for
 from pages.widgets.text import safe
@@ -47,9 +47,10 @@ def take_incoming() -> None:
             _file_controls(source, reading, reading, [], is_text=True)
         _wait_for_a_decision()
     if source.key != space.source.key or len(table) != len(current_table()):
-        if links := space.recipe.links:
-            st.warning(f"The current table has {counted(len(links), 'link')}, which cannot carry over to other rows.")
-            st.button("Drop the links and go on", on_click=space.forget_rows, type="primary")
+        work = {"link": space.recipe.links, "pinned run": space.pins}
+        if lost := [counted(len(each), name) for name, each in work.items() if each]:
+            st.warning(f"The current table has {listed(lost)}, which cannot carry over to other rows.")
+            st.button("Drop them and go on", on_click=space.forget_rows, type="primary")
             _wait_for_a_decision()
         space.forget_rows()
     space.adopt(source, reading, list(table.frame.columns))

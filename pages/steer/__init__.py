@@ -9,7 +9,7 @@ from covey.analysis.numbering import cluster_name
 from covey.analysis.rows import row_cells
 from covey.analysis.run import Prepared
 from covey.constraints.links import Link
-from covey.methods.base import Steerable
+from covey.methods.base import CentreClusterer, Steerable
 from covey.methods.registry import METHODS, STEERING_METHOD
 from covey.plots.links import link_traces, rings_trace
 from covey.wording import counted
@@ -92,14 +92,14 @@ def _status(shown: Shown, hint: str) -> None:
     with st.container():
         if not isinstance(model, Steerable):
             st.warning(f"{model.title} cannot use links.")
-            st.button(
-                f"Switch to {METHODS[STEERING_METHOD].title}",
-                on_click=space.use_method,
-                args=(STEERING_METHOD,),
-                type="primary",
-            )
+            _offer_switch()
         elif refusal := space.choices.get("refusal"):
             st.error(safe(refusal))
+        elif isinstance(model, CentreClusterer) and model.has_torn_rows():
+            st.warning(
+                f"{model.title} cannot fit round clusters to every link, so a linked row moved alone."
+            )
+            _offer_switch()
         elif shown.moved is not None:
             st.success(
                 f"**{counted(len(shown.moved), 'row')} moved.** {hint}"
@@ -108,6 +108,11 @@ def _status(shown: Shown, hint: str) -> None:
             )
         else:
             st.info(hint)
+
+
+def _offer_switch() -> None:
+    title = METHODS[STEERING_METHOD].title
+    st.button(f"Switch to {title}", on_click=workspace().use_method, args=(STEERING_METHOD,), type="primary")
 
 
 def side_by_side(prepared: Prepared, shown: Shown, rows: tuple[int, ...]) -> None:

@@ -59,6 +59,7 @@ class Chart {
     this.whole = figure.data;
     figure.data = figure.data.map((trace) => ({ ...trace }));
     this.layers = figure.data.flatMap((trace, index) => (trace.meta === "rows" ? [takeMarks(trace, index)] : []));
+    if (this.layers.length) figure.data.push(cornersOf(this.layers));
     await Plotly.react(this.plot, figure.data, figure.layout, {
       displaylogo: false,
       showSendToCloud: false,

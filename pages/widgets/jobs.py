@@ -1,7 +1,8 @@
 """Run slow work in the background, with progress and a way to stop it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from threading import Thread
 from typing import Any, TypeVar
@@ -50,13 +51,7 @@ def wait_for(slot: str, key: object, work: Callable[[], Outcome], undo: Callable
 
     `undo` takes back the change that started the job, if the user cancels it.
     """
-    jobs = workspace().jobs
-    job: _Job | None = jobs.get(slot)
-    if job is None or job.key != key:
-        if job:
-            job.stop()
-        jobs[slot] = job = _Job(key, undo)
-        Thread(target=job.run, args=[work], daemon=True).start()
+    jobs, job = workspace().jobs, _started(slot, key, work, undo)
     if job.watch.cancelled:
         st.info("Stopped. Change a setting, or run it again.")
         st.button("Run again", on_click=jobs.pop, args=(slot, None))
@@ -68,6 +63,30 @@ def wait_for(slot: str, key: object, work: Callable[[], Outcome], undo: Callable
     finally:
         if jobs.get(slot) is job:  # the engine's cache holds the outcome from here on
             jobs.pop(slot, None)
+
+
+@contextmanager
+def in_background(slot: str, key: object, work: Callable[[], Outcome]) -> Iterator[Outcome | None]:
+    """The outcome if it is ready, or else None. The page is drawn inside, and then again when the work is done."""
+    job = _started(slot, key, work)
+    is_done = bool(wait([job.outcome], 0.1).done) and not job.watch.cancelled
+    yield job.outcome.result() if is_done else None
+    if is_done or job.watch.cancelled:
+        workspace().jobs.pop(slot, None)
+    else:
+        _show_progress(job, slot)
+        st.rerun()
+
+
+def _started(slot: str, key: object, work: Callable[[], Any], undo: Callable[[], object] | None = None) -> _Job:
+    jobs = workspace().jobs
+    job: _Job | None = jobs.get(slot)
+    if job is None or job.key != key:
+        if job:
+            job.stop()
+        jobs[slot] = job = _Job(key, undo)
+        Thread(target=job.run, args=[work], daemon=True).start()
+    return job
 
 
 def _show_progress(job: _Job, slot: str) -> None:

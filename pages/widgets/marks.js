@@ -15,16 +15,21 @@ function decoded(values) {
   return new ARRAYS[values.dtype](Uint8Array.from(atob(values.bdata), (letter) => letter.charCodeAt(0)).buffer);
 }
 
-// Takes the points out of a trace, and leaves two unseen corners so that plotly still makes the legend and the ranges.
+// Takes the points out of a trace, which then only makes its line of the legend.
 function takeMarks(trace, index) {
   const [x, y, rows] = [trace.x, trace.y, trace.customdata].map(decoded);
   const layer = { index, x, y, rows, name: trace.name, marker: trace.marker };
-  const ends = (values) => [Math.min, Math.max].map((end) => values.reduce((a, b) => end(a, b), values[0]));
   const color = [trace.marker.color].flat()[0];
-  Object.assign(trace, { x: ends(x), y: ends(y), marker: { ...trace.marker, color, size: [0, 0] }, hoverinfo: "skip" });
+  Object.assign(trace, { x: [null], y: [null], marker: { ...trace.marker, color, opacity: 1 } });
   delete trace.customdata;
   delete trace.hovertemplate;
   return layer;
+}
+
+// Two unseen corners, so that plotly's ranges take in all the marks.
+function cornersOf(layers) {
+  const ends = (axis) => [Math.min, Math.max].map((end) => end(...layers.map((layer) => layer[axis].reduce((a, b) => end(a, b)))));
+  return { type: "scatter", mode: "markers", x: ends("x"), y: ends("y"), marker: { opacity: 0 }, hoverinfo: "skip", showlegend: false };
 }
 
 function paintMark(pen, x, y, { symbol, size }) {

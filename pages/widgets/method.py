@@ -48,27 +48,49 @@ def method_controls(prepared: Prepared) -> None:
 
 def setting_control(name: str, declared: Parameter, prepared: Prepared) -> None:
     space = workspace()
-    key, value = f"{space.recipe.method}-{name}", space.recipe.settings.get(name, declared.default)
-    if isinstance(declared.default, bool):
-        control(st.toggle, declared.label, key, value, lambda new: _store({name: new}), help=declared.help)
-        return
-    if declared.is_distance:
-        radii = sorted({0.0, value, *(float(f"{prepared.radius * 2 ** (step / 6):.2g}") for step in range(-18, 31))})
-        options = {"options": radii, "format_func": lambda radius: f"{radius:g}" if radius else "Automatic"}
-        control(
-            st.select_slider, declared.label, key, value, lambda new: _store({name: new}), help=declared.help, **options
-        )
-        st.session_state.beside_radius = st.container()
-        return
-    number = type(declared.default)
+    value = space.recipe.settings.get(name, declared.default)
+
+    def show(widget: Any, value: Any, **options: Any) -> None:
+        def store(new: Any) -> None:
+            _store({name: tuple(new) if isinstance(new, list) else new})
+
+        control(widget, declared.label, f"{space.recipe.method}-{name}", value, store, help=declared.help, **options)
+
+    def title(each: Any) -> str:
+        return declared.options.get(each) or (each == 0 and declared.zero) or f"{each:g}"
+
+    number = int if isinstance(declared.default, int) else float
     high = (
         max(declared.low + declared.step, min(declared.high, len(prepared.X)))
         if declared.counts_rows
         else declared.high
     )
-    ends = {"min_value": number(declared.low), "max_value": number(high), "step": number(declared.step)}
-    value = number(min(value, high))
-    control(st.slider, declared.label, key, value, lambda new: _store({name: new}), help=declared.help, **ends)
+    if isinstance(value, bool):
+        show(st.toggle, value)
+    elif isinstance(value, tuple):
+        show(st.pills, list(value), selection_mode="multi", **named(declared.options))
+    elif declared.options and not declared.or_number:
+        show(st.selectbox, value, **named(declared.options))
+    elif declared.is_distance:
+        radii = {float(f"{prepared.radius * 2 ** (step / 6):.2g}") for step in range(-18, 31)}
+        show(st.select_slider, value, options=sorted({0.0, value, *radii}), format_func=title)
+        st.session_state.beside_radius = st.container()
+    elif declared.options or declared.zero:
+        steps = [
+            number(round(declared.low + step * declared.step, 6))
+            for step in range(round((high - declared.low) / declared.step) + 1)
+        ]
+        show(
+            st.select_slider, value, options=list(dict.fromkeys([*declared.options, *steps, value])), format_func=title
+        )
+    else:
+        show(
+            st.slider,
+            number(min(value, high)),
+            min_value=number(declared.low),
+            max_value=number(high),
+            step=number(declared.step),
+        )
 
 
 def _store(changes: dict[str, Any]) -> None:

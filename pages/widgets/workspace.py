@@ -19,9 +19,11 @@ from covey.constraints.links import Link
 from covey.data.reading import Reading
 from covey.data.sources import File, Sample, Source
 from covey.data.table import file_bytes
+from covey.methods.registry import METHODS
 from pages.widgets.server import COOKIE, is_token
 
 _MOST_WORKSPACES = 500
+MOST_PINS = 8
 _MOST_UNDOS = 200
 _MOST_BYTES = 4_000_000_000
 _IDLE_SECONDS = 12 * 3600
@@ -45,6 +47,8 @@ class Workspace:
     other_settings: dict[str, dict[str, Any]] = field(default_factory=dict)  # of the methods not in use
     choices: dict[str, Any] = field(default_factory=dict)  # controls that change only the view
     shown: Shown | None = None
+    pins: list[Recipe] = field(default_factory=list)
+    numberings: dict[str, np.ndarray] = field(default_factory=dict)  # of recent results, so that going back is exact
     undoable: list[tuple[Link, ...]] = field(default_factory=list)
     redoable: list[tuple[Link, ...]] = field(default_factory=list)
     jobs: dict[str, Any] = field(default_factory=dict)
@@ -80,19 +84,36 @@ class Workspace:
             target.append(self.recipe.links)
             self.edit(links=source.pop())
 
+    def pin(self, recipe: Recipe) -> None:
+        if recipe not in self.pins and len(self.pins) < MOST_PINS:
+            self.pins = [*self.pins, recipe]
+
+    def unpin(self, recipe: Recipe) -> None:
+        self.pins = [each for each in self.pins if each != recipe]
+
+    def restore(self, recipe: Recipe) -> None:
+        """Undo brings back the links that this replaces."""
+        if recipe.links != self.recipe.links:
+            self.set_links(recipe.links)
+        self.recipe = recipe
+
     def forget_rows(self) -> None:
         """Drop all that names a row, before the rows change."""
-        self.undoable, self.redoable = [], []
+        self.undoable, self.redoable, self.pins = [], [], []
         self.edit(links=())
 
     def use_method(self, method: str, **settings: Any) -> None:
         self.other_settings[self.recipe.method] = self.recipe.settings
+        if self.shown and not METHODS[method].finds_k:
+            self.other_settings.setdefault(method, {"n_clusters": int(np.clip(self.shown.result.k, 2, 60))})
         self.edit(method=method, settings=self.other_settings.get(method, {}) | settings)
 
     def show(self, result: Result) -> Shown:
         shown = self.shown
         if shown is None or shown.result.key != result.key:
             numbers = np.arange(result.k) if shown is None else matched_numbers(result.labels, shown.labels)
+            numbers = self.numberings.setdefault(result.key, numbers)
+            self.numberings = dict(list(self.numberings.items())[-_MOST_UNDOS:])
             labels, moved = renumbered(result.labels, numbers), None
             if shown and shown.result.recipe.links != result.recipe.links:
                 moved = np.flatnonzero(labels != shown.labels)

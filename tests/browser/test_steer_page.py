@@ -63,7 +63,7 @@ def test_join_part_undo_and_refresh(steering):
     steering.go("Data")
     steering.select("Or try a sample", "Iris")
     expect(status).to_contain_text("2 links")
-    steering.press("Drop the links")
+    steering.press("Drop them")
     steering.go("Steer")
     steering.tab("Your links")
     expect(steering.page.get_by_text("No links yet.")).to_be_visible()

@@ -63,6 +63,6 @@ def rows_with_ids(prepared: Prepared, ids: Sequence[str]) -> list[int]:
     for each, matches in zip(wanted, rows, strict=True):
         if len(matches) != 1:
             raise CoveyError(
-                f"{'Several rows have' if matches else 'No row has'} the {name or 'row number'} “{each[:60]}”."
+                f"{'Several rows have' if matches else 'No row has'} the {name or 'number'} “{each[:60]}”."
             )
     return [matches[0] for matches in rows]

@@ -1,6 +1,7 @@
 """Check a change of links before it is made, and read links from a file."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from covey.analysis.recipe import Recipe
 from covey.analysis.rows import ids_of, rows_with_ids
@@ -23,6 +24,8 @@ def with_links(prepared: Prepared, recipe: Recipe, added: Sequence[Link]) -> tup
     if any(len(set(link.rows)) < 2 for link in added):
         raise CoveyError("That is the same row twice. A link needs two rows.")
     links = tuple({(frozenset(link.rows), link.together): link for link in (*recipe.links, *added)}.values())
+    if added and len(links) == len(recipe.links):
+        raise CoveyError("That link is there already.")
     try:
         checked = Links(len(prepared.X), *by_kind(links))
     except Contradiction as error:
@@ -51,4 +54,13 @@ def read_links(prepared: Prepared, data: bytes) -> list[Link]:
     if None in kinds[start:]:
         raise CoveyError(f"“{rows[kinds.index(None, start)][-1][:60]}” is neither “together” nor “apart”.")
     found = rows_with_ids(prepared, [cell for row in rows[start:] for cell in row[:2]])
-    return [Link((a, b), bool(kind)) for a, b, kind in zip(found[::2], found[1::2], kinds[start:], strict=True)]
+    links = []
+    for (first, together), run in groupby(
+        zip(found[::2], kinds[start:], found[1::2], strict=True), lambda each: each[:2]
+    ):
+        others = [each[2] for each in run]
+        is_lasso = together and len(others) > 3  # as it was exported
+        links += (
+            [Link((first, *others), True)] if is_lasso else [Link((first, other), bool(together)) for other in others]
+        )
+    return links

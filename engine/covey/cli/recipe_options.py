@@ -1,6 +1,7 @@
 """Command-line options for every part of a recipe."""
 
 import argparse
+from contextlib import suppress
 from typing import Any
 
 from covey.analysis.recipe import Recipe
@@ -28,8 +29,11 @@ def add_recipe_options(parser: argparse.ArgumentParser) -> None:
         about = f"{declared.help} ({', '.join(users)})".replace("%", "%%")
         if isinstance(declared.default, bool):
             settings.add_argument(*flags, action=argparse.BooleanOptionalAction, help=about)
+        elif isinstance(declared.default, tuple):
+            settings.add_argument(*flags, nargs="+", choices=declared.options, metavar="NAME", help=about)
         else:
-            settings.add_argument(*flags, type=type(declared.default), metavar="N", help=about)
+            metavar = "|".join([*declared.options, *["N"] * (declared.or_number or not declared.options)])
+            settings.add_argument(*flags, type=_number_or_word, metavar=metavar, help=about)
     by_column: dict[str, Any] = {"action": "append", "default": []}
     columns = parser.add_argument_group("preparation")
     columns.add_argument("--role", metavar="COLUMN=ROLE", help=", ".join(ROLES), **by_column)
@@ -80,6 +84,14 @@ def _settings() -> dict[str, dict[str, Parameter]]:
         for name, declared in parameters_of(method).items():
             users.setdefault(name, {})[method_name] = declared
     return users
+
+
+def _number_or_word(text: str) -> int | float | str:
+    """The method checks it."""
+    for convert in (int, float):
+        with suppress(ValueError):
+            return convert(text)
+    return text
 
 
 def _by_column(given: list[str], convert: Any, example: str) -> dict[str, Any]:

@@ -34,3 +34,9 @@ def sample_rows(rows: int, size: int, seed: int | np.random.Generator | None = 0
     if rows <= size:
         return np.arange(rows)
     return np.sort(np.random.default_rng(seed).choice(rows, size, replace=False, shuffle=False))
+
+
+def rounding_steps(block: np.ndarray) -> np.ndarray:
+    """The usual gap between a column's distinct values: 1 for counts, next to nothing for measurements."""
+    gaps = np.diff(np.sort(block, axis=0), axis=0).T
+    return np.array([np.sort(column[column > 0])[(column > 0).sum() // 2] if column.any() else 0.0 for column in gaps])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from covey.kernels.jit import kernel
-from covey.kernels.lanes import LANES, greater, lesser, load, root, spread, store, sum_of
+from covey.kernels.lanes import LANES, bits_below, greater, lesser, load, root, spread, store, sum_of
 from covey.kernels.tiles import aligned, fill_tile, squared_distances
 
 
@@ -43,3 +43,33 @@ def pair_summaries(X: np.ndarray, count: int, ends: np.ndarray, out: np.ndarray,
         for lane in range(filled):
             for part in range(4):
                 out[start + lane, part] = found[part * LANES + lane]
+
+
+@kernel
+def summed_distances(rows: np.ndarray, X: np.ndarray, ends: np.ndarray, out: np.ndarray) -> None:
+    """Set out[g, i] to the summed distance from row i to group g of X. `out` has a column for every lane."""
+    tile = aligned(X.shape[1] * LANES)
+    for start in range(0, len(rows), LANES):
+        fill_tile(tile, rows, start)
+        for group in range(len(ends)):
+            total = spread(0.0)
+            for other in range(ends[group - 1] if group else 0, ends[group]):
+                total = total + root(squared_distances(tile, X, np.uint64(other)))
+            store(out, group * out.shape[1] + start, total)
+
+
+@kernel
+def closest_pairs(X: np.ndarray, ends: np.ndarray, lengths: np.ndarray, pairs: np.ndarray) -> None:
+    """For groups a < b of X, which stop at `ends`: the closest two rows, and their squared distance."""
+    tile, found = aligned(X.shape[1] * LANES), aligned(LANES)
+    for a in range(len(ends)):
+        for start in range(ends[a - 1] if a else 0, ends[a], LANES):
+            count = fill_tile(tile, X[: ends[a]], start)
+            for b in range(a + 1, len(ends)):
+                for other in range(ends[b - 1], ends[b]):
+                    distance = squared_distances(tile, X, other)
+                    if bits_below(distance, spread(lengths[a, b])):
+                        store(found, 0, distance)
+                        for lane in range(count):
+                            if found[lane] < lengths[a, b]:
+                                lengths[a, b], pairs[a, b, 0], pairs[a, b, 1] = found[lane], start + lane, other

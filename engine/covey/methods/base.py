@@ -84,13 +84,17 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):
         self.n_clusters_ = int(self.labels_.max()) + 1
         return self
 
+    def _sample_note(self, drawn: int) -> list[str]:
+        return [f"Fitted on a random {drawn:,} rows, which then label the rest."] * (drawn < len(self.labels_))
+
     def _checked(self, X: Any, reset: bool) -> np.ndarray:
         with explaining_bad_matrix():
             return validate_data(self, X, reset=reset, **MATRIX)
 
     def _check_settings(self) -> None:
         for name, declared in parameters_of(self).items():
-            declared.check(name, getattr(self, name))
+            if name != "init" or isinstance(getattr(self, name), str):  # it may also be an array of centres
+                declared.check(name, getattr(self, name))
 
     def _costly_settings(self) -> dict[str, Any]:
         cheap = {name for name, declared in parameters_of(self).items() if not declared.costly}
@@ -132,8 +136,7 @@ class ExemplarClusterer(Clusterer):
         """Take labels for a sample's points. Clusters are numbered largest first."""
         self.exemplars_, self.exemplar_labels_ = sample.points, by_size(labels, sample.weights)
         self.labels_ = self.exemplar_labels_[sample.of_row]
-        if (drawn := int(sample.weights.sum())) < len(self.labels_):
-            self.notes_.append(f"Fitted on a random {drawn:,} rows. The others follow their nearest.")
+        self.notes_ += self._sample_note(int(sample.weights.sum()))
 
     def _label(self, X: np.ndarray) -> np.ndarray:
         return np.append(self.exemplar_labels_, np.int32(-1))[nearest_of(self.exemplars_, X, self.reach_)]
@@ -148,6 +151,11 @@ class Steerable(Clusterer):
     def fit(self, X: Any, y: Any = None, must_link: Any = None, cannot_link: Any = None) -> Self:
         self._pairs = must_link, cannot_link
         return super().fit(X)
+
+    def has_torn_rows(self) -> bool:
+        """Whether a link holds only because its row was put in another cluster than its place says."""
+        rows = self.links_.rows
+        return bool(len(rows) and (self._label(self._X[rows]) != self.labels_[rows]).any())
 
     def most_clusters(self) -> int | None:
         """If the settings fix it."""

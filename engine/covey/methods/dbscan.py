@@ -24,7 +24,9 @@ _MOST_WORKERS = 8
 
 def radius() -> Any:
     about = "Rows this close are neighbours (eps), in prepared units. Larger joins more. 0 takes the k-distance knee."
-    return parameter(0.0, "Neighbourhood radius", about, open_ended=True, is_distance=True, costly=False)
+    return parameter(
+        0.0, "Neighbourhood radius", about, open_ended=True, is_distance=True, zero="Automatic", costly=False
+    )
 
 
 def min_points(default: int, **details: Any) -> Any:

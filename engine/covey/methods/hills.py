@@ -3,9 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import minimum_spanning_tree
 
 from covey.kernels.disjoint_set import NO_PAIRS, components
 from covey.kernels.modes import climb
+from covey.kernels.pairs import closest_pairs
 from covey.methods.graph import Graph
 
 _GROWTH = 0.25
@@ -17,11 +20,36 @@ class Hills(NamedTuple):
     basins: np.ndarray  # by point
     saddles: np.ndarray  # pairs of basins, which form a forest, shallowest valley first
     depths: np.ndarray  # of those valleys
+    adjacent: int  # how many neighbours a hill can spread to
 
     def merged(self, depth: float, must: np.ndarray = NO_PAIRS, cannot: np.ndarray = NO_PAIRS) -> np.ndarray:
         """Each basin's cluster, once the valleys below `depth` are filled. Links are pairs of basins."""
         shallow = self.saddles[: np.searchsorted(self.depths, depth)]
         return components(self.basins.max() + 1, np.vstack([must, shallow]), cannot)
+
+    def cut(self, k: int) -> np.ndarray:
+        """Labels from 0 for the points, parted at the k - 1 deepest valleys. The hills must be `connected`."""
+        roots = components(self.basins.max() + 1, self.saddles[: max(0, len(self.saddles) - k + 1)])
+        return np.unique(roots, return_inverse=True)[1][self.basins]
+
+    def connected(self, graph: Graph, least: float = 8) -> "Hills":
+        """With a saddle across each gap in the graph. A gap is deeper than a valley, unless it is narrow."""
+        parts = np.unique(self.merged(np.inf), return_inverse=True)[1][self.basins]
+        if not parts.any():
+            return self
+        count, sizes = parts.max() + 1, np.bincount(parts, graph.weights)
+        order = np.argsort(parts, kind="stable")
+        lengths, ends = np.full((count, count), np.inf), np.zeros((count, count, 2), np.int64)
+        closest_pairs(graph.points[order], np.bincount(parts).cumsum(), lengths, ends)
+        tree = minimum_spanning_tree(
+            csr_array(np.where(np.isfinite(lengths), lengths + np.finfo(float).tiny, 0))
+        ).tocoo()
+        pairs = order[ends[tree.coords]]
+        smaller = sizes[parts[pairs]].min(axis=1)
+        width = np.sqrt(tree.data) / graph.distances[pairs, : self.adjacent].max(axis=(1, 2)).clip(np.finfo(float).tiny)
+        depths = np.append(self.depths, (1 + 2 * np.log(width.clip(1))) * np.where(smaller < least, 0.1, smaller**0.25))
+        order = np.argsort(depths, kind="stable")
+        return self._replace(saddles=np.vstack([self.saddles, self.basins[pairs]])[order], depths=depths[order])
 
     def natural_depth(self, near: float) -> float:
         """The middle of the widest gap between the depths of valleys, within a factor of 2 of `near`."""
@@ -52,4 +80,4 @@ def hills_of(graph: Graph, count: int, adjacent: int, dimension: float) -> Hills
     depths = found[:, 3] * found[:, 2] ** 0.25 * (count / 10) ** 0.6
     depths /= (min(len(density), _LARGE) / 1000) ** _GROWTH  # among more points, chance alone makes deeper valleys
     order = np.argsort(depths, kind="stable")
-    return Hills(density, basins, found[order, :2].astype(np.int64), depths[order])
+    return Hills(density, basins, found[order, :2].astype(np.int64), depths[order], adjacent)

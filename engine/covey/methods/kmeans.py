@@ -1,6 +1,7 @@
 """k-means."""
 
 from dataclasses import KW_ONLY, dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -9,17 +10,36 @@ from covey.data.matrix import as_matrix, sample_rows
 from covey.errors import CoveyError
 from covey.methods.base import CentreClusterer, Steerable
 from covey.methods.linked_kmeans import linked_kmeans
-from covey.methods.lloyd import Partition, largest_first, lloyd, plus_plus
+from covey.methods.lloyd import Partition, largest_first, lloyd
 from covey.methods.parameters import parameter
+from covey.methods.starts import PATH_ROWS, STARTS, kmeans_path
 from covey.threads import parallel_map
+from covey.wording import counted
 
 _START_ROWS = 20_000
 _START_ROWS_PER_CLUSTER = 100
 
 
-def cluster_count() -> Any:
+def cluster_count(**details: Any) -> Any:
     about = "How many groups to make (k)."
-    return parameter(8, "Number of clusters", about, low=1, high=60, open_ended=True, counts_rows=True)
+    return parameter(8, "Number of clusters", about, low=1, high=60, open_ended=True, counts_rows=True, **details)
+
+
+def optional_cluster_count(**details: Any) -> Any:
+    about = "Fix k, or leave it (0) to the method."
+    return parameter(
+        0, "Number of clusters", about, high=60, open_ended=True, counts_rows=True, zero="Automatic", **details
+    )
+
+
+def most_clusters(default: int, **details: Any) -> Any:
+    return parameter(default, "Most clusters", "The largest k to consider.", low=2, high=60, open_ended=True, **details)
+
+
+def capped_note(asked: int, found: int) -> list[str]:
+    return [f"Asked for {asked} clusters, but the table has only {counted(found, 'distinct row')}."] * bool(
+        found < asked
+    )
 
 
 @dataclass(eq=False, repr=False)
@@ -27,8 +47,9 @@ class KMeans(Steerable, CentreClusterer):
     """Cut the rows into `n_clusters` round groups, each row with its nearest centre.
 
     Tries `n_init` starts on a sample of 20,000 rows, and runs the best to convergence on all rows. `init` is
-    "k-means++", "random" or an array of centres. From the same centres it ends where scikit-learn does, but skips the
-    rows that cannot have changed cluster (Hamerly, 2010). It finds fewer clusters if X has fewer distinct rows.
+    "k-means++", "random", "k-means||", "stepwise" or an array of centres. From the same centres it ends where
+    scikit-learn does, but skips the rows that cannot have changed cluster (Hamerly, 2010). It finds fewer clusters if X
+    has fewer distinct rows.
 
     Every link holds, and the centres move to where the links cost least. Links that need more clusters are refused.
     """
@@ -39,7 +60,13 @@ class KMeans(Steerable, CentreClusterer):
 
     n_clusters: int = cluster_count()
     _: KW_ONLY
-    init: Any = "k-means++"
+    init: Any = parameter(
+        "k-means++",
+        "Start",
+        "How the first centres are placed. Stepwise adds one cluster at a time, as the How many page does.",
+        options={"k-means++": "k-means++", "random": "Random rows", "k-means||": "k-means||", "stepwise": "Stepwise"},
+        rare=True,
+    )
     n_init: int = parameter(
         4, "Starts", "Random starts to try. The tightest result wins.", low=1, high=20, open_ended=True, rare=True
     )
@@ -57,18 +84,16 @@ class KMeans(Steerable, CentreClusterer):
         self._partition = lloyd(X, start, self.max_iter, self.tol, "Moving the centres")
 
     def _best_start(self, X: np.ndarray) -> np.ndarray:
-        if self.init not in ("k-means++", "random"):
-            raise CoveyError(f'init must be "k-means++", "random" or an array of centres, not {self.init!r}.')
         random, k = self._random(), min(self.n_clusters, len(X))
-        sample = X[sample_rows(len(X), max(_START_ROWS, _START_ROWS_PER_CLUSTER * k), random)]
+        if self.init == "stepwise":
+            *_, best = islice(kmeans_path(X[sample_rows(len(X), PATH_ROWS, random)], random), k)
+        else:
+            sample = X[sample_rows(len(X), max(_START_ROWS, _START_ROWS_PER_CLUSTER * k), random)]
 
-        def attempt(random: np.random.Generator) -> Partition:
-            seeds = (
-                sample[sample_rows(len(sample), k, random)] if self.init == "random" else plus_plus(sample, k, random)
-            )
-            return lloyd(sample, seeds, self.max_iter, self.tol)
+            def attempt(random: np.random.Generator) -> Partition:
+                return lloyd(sample, STARTS[self.init](sample, k, random), self.max_iter, self.tol)
 
-        best = min(parallel_map(attempt, random.spawn(self.n_init), "Trying starts"), key=lambda each: each.inertia)
+            best = min(parallel_map(attempt, random.spawn(self.n_init), "Trying starts"), key=lambda each: each.inertia)
         centres = largest_first(best.centres, np.bincount(best.labels))
         # Spare centres start empty, and so move to any distinct rows that the sample missed.
         return np.vstack([centres, np.repeat(centres[:1], k - len(centres), axis=0)])
@@ -78,6 +103,4 @@ class KMeans(Steerable, CentreClusterer):
         if self.links_.broken(partition.labels):
             partition = linked_kmeans(X, partition.centres, self.n_clusters, self.links_, self._random())
         self._adopt(partition)
-        if (found := len(self.cluster_centers_)) < self.n_clusters:
-            rows = "row" if found == 1 else "rows"
-            self.notes_.append(f"Asked for {self.n_clusters} clusters, but the table has only {found} distinct {rows}.")
+        self.notes_ += capped_note(self.n_clusters, len(self.cluster_centers_))

@@ -14,6 +14,7 @@ from covey.progress import report
 _ROWS = 2000
 _STARTS = 8
 _ROUNDS = 15
+_TEARING = 10  # how much worse it is when a linked row ends up nearer to another centre
 _CARRIED = 0.25  # of an average cluster: the rows that a linked row speaks for
 
 
@@ -41,7 +42,8 @@ def linked_kmeans(X: np.ndarray, centres: np.ndarray, k: int, links: Links, rand
             np.add.at(sums, colours, weights[:, None] * (means - X[0]))
             masses = (np.bincount(labels, minlength=k) + np.bincount(colours, weights, k))[:, None]
             centres = np.where(masses > 0, X[0] + sums / masses.clip(1e-300), centres)
-        return cost, centres, colours
+        torn = costs[np.arange(len(colours)), colours] - costs.min(axis=1)
+        return cost + _TEARING * torn.sum(), centres, colours
 
     fits = [settle(centres)]
     for start in range(_STARTS):

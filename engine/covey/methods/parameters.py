@@ -11,7 +11,7 @@ from covey.errors import CoveyError
 
 @dataclass(frozen=True)
 class Parameter:
-    default: Any  # its type is the parameter's: bool, int or float
+    default: Any  # its type is the parameter's: bool, int, float, str (one option) or tuple (several)
     label: str
     help: str
     low: float = 0
@@ -19,7 +19,10 @@ class Parameter:
     step: float = 1
     open_ended: bool = False  # the library and the command line may go past `high`
     counts_rows: bool = False  # the slider ends at the table's rows
-    is_distance: bool = False  # the slider's range comes from the table, and 0 means "choose for me"
+    options: dict[str, str] = field(default_factory=dict)  # values with their titles
+    or_number: bool = False  # a number in the range may stand in for an option
+    zero: str = ""  # the title of 0, where it means "choose for me"
+    is_distance: bool = False  # the slider's range comes from the table
     published: Any = None  # the paper's value, where Covey's default departs from it or a user might
     costly: bool = True  # changing it repeats the method's costly stage
     rare: bool = False  # shown under "More"
@@ -28,6 +31,11 @@ class Parameter:
         if isinstance(self.default, bool):
             if not isinstance(value, bool | np.bool_):
                 raise CoveyError(f"{name} must be True or False, not {value!r}.")
+            return
+        if self.options and not (self.or_number and isinstance(value, Real)):
+            several = isinstance(self.default, tuple) and isinstance(value, list | tuple)
+            if not all(isinstance(each, str) and each in self.options for each in (value if several else [value])):
+                raise CoveyError(f"{name} must be from {', '.join(self.options)}, not {value!r}.")
             return
         whole = isinstance(self.default, int)
         high = np.inf if self.open_ended else self.high

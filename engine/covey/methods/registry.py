@@ -2,18 +2,30 @@
 
 from covey.errors import CoveyError
 from covey.methods.base import Clusterer
+from covey.methods.covering.estimator import CoveringKMeans
 from covey.methods.dbscan import DBSCAN
+from covey.methods.familiar import HDBSCAN, GaussianMixture, Hierarchical
+from covey.methods.kappa.estimator import KappaEnsemble
 from covey.methods.kmeans import KMeans
+from covey.methods.medoids import KMedoids
 from covey.methods.mpckmeans import MPCKMeans
 from covey.methods.rspce.estimator import RSPCE
 from covey.methods.ssmd.estimator import SSMD
 from covey.methods.ssmd.rivals import AADBSCAN, CDBSCAN, SSDBSCAN
+from covey.methods.xmeans import XMeans
 
 METHODS: dict[str, type[Clusterer]] = {
     "rspce": RSPCE,
+    "kappa": KappaEnsemble,
+    "covering": CoveringKMeans,
     "ssmd": SSMD,
     "kmeans": KMeans,
+    "hierarchical": Hierarchical,
+    "gmm": GaussianMixture,
     "dbscan": DBSCAN,
+    "hdbscan": HDBSCAN,
+    "kmedoids": KMedoids,
+    "xmeans": XMeans,
     "cdbscan": CDBSCAN,
     "ssdbscan": SSDBSCAN,
     "aadbscan": AADBSCAN,

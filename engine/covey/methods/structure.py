@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import norm, rankdata
 
-from covey.data.matrix import sample_rows
+from covey.data.matrix import rounding_steps, sample_rows
+from covey.methods.graph import distinct_sample, graph_of
+from covey.methods.hills import dimension_of, hills_of
 from covey.methods.lloyd import lloyd, plus_plus
 from covey.threads import parallel_map
 
@@ -15,12 +17,13 @@ _LARGEST_K = 8
 _DRAWS = 4  # of each kind of cloud
 _STARTS = 3
 _DEVIATIONS = 4.0
+_DEEP_VALLEY = 3.5
 _LEAST_GAP = 0.02
 _SMALLEST_SHARE = 0.02
 
 
 class Structure(NamedTuple):
-    exists: bool  # some split is tighter than chance allows
+    exists: bool  # some split is tighter than chance allows, or a deep valley parts the rows
     best_k: int  # the most defensible split, whether or not it is
 
 
@@ -31,6 +34,7 @@ def find_structure(X: np.ndarray, seed: int = 0) -> Structure:
     if not ks:
         return Structure(False, 2)
     sample = sample - sample.mean(axis=0)
+    has_valley = _has_valley(sample, random)
     if sample.shape[1] > _COLUMNS:
         sample = sample @ random.standard_normal((sample.shape[1], _COLUMNS))
     tables = [sample, *(cloud(sample, random) for cloud in (_gaussian_like, _copula_like) for _ in range(_DRAWS))]
@@ -40,8 +44,16 @@ def find_structure(X: np.ndarray, seed: int = 0) -> Structure:
     gaps = (clouds.mean(axis=1) - own).min(axis=0)
     chance = np.sqrt(clouds.var(axis=1, ddof=1).mean())
     gaps = np.where((smallest >= _SMALLEST_SHARE) | (smallest == smallest.max()), gaps, -np.inf)
-    exists = bool(gaps.max() > max(_LEAST_GAP, _DEVIATIONS * chance))
+    exists = has_valley or bool(gaps.max() > max(_LEAST_GAP, _DEVIATIONS * chance))
     return Structure(exists, ks[int(np.argmax(gaps >= gaps.max() - max(chance, 0.1 * abs(gaps.max()))))])
+
+
+def _has_valley(X: np.ndarray, random: np.random.Generator) -> bool:
+    """Rings and bands escape k-means, and the clouds keep any gap that shows in a single column."""
+    graph = graph_of(distinct_sample(X, _ROWS, random), 20)
+    if len(graph.points) < 20 or rounding_steps(X).max() > np.median(graph.distances[:, 8]):
+        return False  # the gaps between ratings are no valleys
+    return bool(hills_of(graph, 20, 12, dimension_of(graph)).connected(graph).depths.max(initial=0) > _DEEP_VALLEY)
 
 
 def _tightness(X: np.ndarray, ks: range, random: np.random.Generator) -> list[tuple[float, float]]:

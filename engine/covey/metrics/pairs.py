@@ -42,14 +42,16 @@ def pair_scores(X: Any, labels: Any, sample_size: int | None = None, random_stat
     X, labels = X[rows], labels[rows]
     sizes = np.bincount(labels)
     out = _summarise(X, sizes)
-    peers = sizes[labels] - 1
-    within, between = out[:, 0] / np.maximum(peers, 1), out[:, 1]
-    larger = np.maximum(within, between)
     silhouettes = np.full(len(kept), np.nan)
-    silhouettes[np.flatnonzero(kept)[rows]] = np.divide(
-        between - within, larger, out=np.zeros(len(X)), where=(peers > 0) & (larger > 0)
-    )
+    silhouettes[np.flatnonzero(kept)[rows]] = silhouettes_from(out[:, 0], out[:, 1], sizes[labels] - 1)
     return PairScores(silhouettes, float(np.sqrt(out[:, 3].min())), float(np.sqrt(out[:, 2].max())))
+
+
+def silhouettes_from(own_sums: np.ndarray, between: np.ndarray, peers: np.ndarray) -> np.ndarray:
+    within = own_sums / np.maximum(peers, 1)
+    larger = np.maximum(within, between)
+    is_defined = (peers > 0) & (larger > 0) & (larger < np.inf)
+    return np.divide(between - within, larger, out=np.zeros(within.shape), where=is_defined)
 
 
 def _summarise(X: np.ndarray, sizes: np.ndarray) -> np.ndarray:

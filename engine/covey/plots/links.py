@@ -7,6 +7,7 @@ from scipy.spatial import ConvexHull
 
 from covey.analysis.projection import Projection
 from covey.constraints.links import Link
+from covey.data.matrix import sample_rows
 from covey.plots.scatter import drawn_places
 from covey.plots.style import INK, Trace, line
 
@@ -33,8 +34,9 @@ def link_traces(projection: Projection, X: np.ndarray, links: Sequence[Link]) ->
 
 
 def rings_trace(projection: Projection, X: np.ndarray, rows: np.ndarray, name: str, size: int = 9) -> Trace:
-    x, y = drawn_places(projection, X, rows).T
-    marker = {"color": INK, "symbol": "circle-open", "size": size, "opacity": min(1, 5 / len(rows) ** 0.5)}
+    """Of many rows, a sample is ringed, so that their new colour still shows."""
+    x, y = drawn_places(projection, X, rows[sample_rows(len(rows), 120)]).T
+    marker = {"color": INK, "symbol": "circle-open", "size": size, "opacity": 0.5 if len(rows) > 30 else 1}
     return {"type": "scatter", "mode": "markers", "x": x, "y": y, "name": name, "marker": marker, "meta": "rows"}
 
 

@@ -7,6 +7,7 @@ from covey.analysis.numbering import cluster_name
 from covey.analysis.projection import Projection
 from covey.analysis.rspce_evidence import Comparison
 from covey.methods.rspce.estimator import RSPCE
+from covey.plots.heatmap import DIVERGING, formatted, heatmap
 from covey.plots.scatter import balls_trace, centres_trace, plane_figure
 from covey.plots.style import ACCENT, INK, NOISE, axis, colour_of, figure_of, line
 
@@ -33,24 +34,9 @@ def balls_figure(model: RSPCE, projection: Projection, numbers: np.ndarray) -> g
 def k_heatmap(found: dict[str, np.ndarray], answer: int) -> go.Figure:
     """The k in each block, a line per method (Fig. 3). Colour shows a departure from the answer."""
     ks = np.array(list(found.values()))
-    reach = max(2, int(np.abs(ks - answer).max()))
-    heatmap = {
-        "type": "heatmap",
-        "z": ks.tolist(),
-        "x": list(range(1, ks.shape[1] + 1)),
-        "y": list(found),
-        "zmin": answer - reach,
-        "zmax": answer + reach,
-        "colorscale": [[0, "rgba(230,159,0,0.8)"], [0.5, "rgba(128,128,128,0.14)"], [1, "rgba(47,134,201,0.8)"]],
-        "showscale": False,
-        "texttemplate": "%{z}",
-        "textfont": {"color": INK, "size": 14},
-        "xgap": 3,
-        "ygap": 3,
-        "hovertemplate": "%{y}, block %{x}: %{z} clusters<extra></extra>",
-    }
-    y = axis(showgrid=False, autorange="reversed", ticks="")
-    return figure_of([heatmap], axis("Block", showgrid=False, dtick=1, ticks=""), y, 80 + 36 * len(ks))
+    reach = max(2, int(np.nanmax(np.abs(ks - answer))))
+    limits = answer - reach, answer + reach
+    return heatmap(ks, list(found), range(1, ks.shape[1] + 1), formatted(ks, "{:.0f}"), limits, DIVERGING, "Block")
 
 
 def k_by_blocks_figure(found: np.ndarray) -> go.Figure:

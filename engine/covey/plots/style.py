@@ -33,7 +33,7 @@ PALETTE = (
     "#6a8caf",
 )
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "star", "triangle-down", "x")
-SCALE = [[0, "rgba(47,134,201,0.06)"], [1, "rgba(47,134,201,0.95)"]]
+SCALE = [[0, "rgba(47,134,201,0.06)"], [1, "rgba(47,134,201,0.8)"]]
 
 Trace = dict[str, Any]
 

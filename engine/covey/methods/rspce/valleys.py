@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from covey.data.matrix import rounding_steps
 from covey.kernels.lanes import LANES
 from covey.kernels.tiles import distances_to, to_tiles
 from covey.kernels.valley import kth_least, parted_points, valley_depth
@@ -24,7 +25,7 @@ class Valleys:
         self._tiles = to_tiles(block)
         self._rows = len(block)
         self._n_neighbours = n_neighbours
-        self._steps = _rounding_steps(block)
+        self._steps = rounding_steps(block)
         self._jitter = random.standard_normal(len(block))
 
     def parted(self, points: np.ndarray, rivals: int, dip: float) -> np.ndarray:
@@ -43,9 +44,3 @@ class Valleys:
     def depth(self, a: End, b: End) -> float:
         """In Poisson standard deviations."""
         return valley_depth(a.point, b.point, a.to_rows, b.to_rows, max(a.reach, b.reach), self._steps, self._jitter)
-
-
-def _rounding_steps(block: np.ndarray) -> np.ndarray:
-    """The usual gap between a column's distinct values: 1 for counts, next to nothing for measurements."""
-    gaps = np.diff(np.sort(block, axis=0), axis=0).T
-    return np.array([np.sort(column[column > 0])[(column > 0).sum() // 2] if column.any() else 0.0 for column in gaps])

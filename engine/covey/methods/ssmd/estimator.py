@@ -13,7 +13,7 @@ from covey.methods.hills import Hills, dimension_of, hills_of
 from covey.methods.neighbours import nearest_of
 from covey.methods.parameters import parameter
 from covey.methods.ssmd.levels import Levels, dbscan_by_level, joined_levels, printed_levels, without_small
-from covey.methods.ssmd.rims import sort_out_rims
+from covey.methods.ssmd.rims import sort_out_rims, without_outliers
 from covey.threads import parallel_map
 from covey.wording import counted
 
@@ -95,7 +95,9 @@ class SSMD(Steerable, GraphClusterer):
         self.levels_ = joined_levels(self.k_distances_, self.level_threshold, 2 * least)
         hills, depth = self._best_hills(must, cannot)
         labels = self._absorb_small(self._part_at_necks(hills, depth, must, cannot))
-        labels = sort_out_rims(graph, labels, self.k_distances_, self.levels_, least)
+        labels = without_outliers(
+            sort_out_rims(graph, labels, self.k_distances_, self.levels_, least), self.k_distances_
+        )
         self._adopt(self._sample, carry_links(graph, labels, links, points) if len(links) else labels)
 
     def _best_hills(self, must: np.ndarray, cannot: np.ndarray) -> tuple[Hills, float]:

@@ -11,7 +11,6 @@ from covey.methods.graph import Graph
 
 _BINS = 256
 _BANDWIDTH = 0.09  # in log k-distance, at the usual level threshold
-_VALLEY = 0.5  # a valley must fall to this share of the lower peak
 
 
 class Levels(NamedTuple):
@@ -27,14 +26,17 @@ def printed_levels(k_distances: np.ndarray, threshold: float) -> Levels:
     return cut_at(k_distances, curve[1:][changes > threshold * changes.sum() / max(1, np.count_nonzero(changes))])
 
 
-def joined_levels(k_distances: np.ndarray, threshold: float, least: int) -> Levels:
-    """Cut only at valleys of the distribution of log k-distances, with `least` points on each side."""
+def joined_levels(k_distances: np.ndarray, threshold: float, least: int, valley: float = 0.5) -> Levels:
+    """Cut only at valleys of the distribution of log k-distances, with `least` points on each side.
+
+    `valley` is the share of the lower peak that it must fall to.
+    """
     logs = np.log(k_distances)
     counts, edges = np.histogram(logs, _BINS, (logs.min() - 0.5, logs.max() + 0.5))
     heights = gaussian_filter1d(counts.astype(float), _BANDWIDTH * threshold / (edges[1] - edges[0]))
     valleys, found = find_peaks(-heights, prominence=0)
     cuts: list[float] = []
-    for cut in edges[valleys[heights[valleys] < _VALLEY * (heights[valleys] + found["prominences"])]]:
+    for cut in edges[valleys[heights[valleys] < valley * (heights[valleys] + found["prominences"])]]:
         if min(((logs < cut) & (logs >= max(cuts, default=-np.inf))).sum(), (logs >= cut).sum()) >= least:
             cuts.append(cut)
     return cut_at(k_distances, np.exp(cuts))

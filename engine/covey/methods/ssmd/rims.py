@@ -39,6 +39,10 @@ def sort_out_rims(graph: Graph, labels: np.ndarray, k_distances: np.ndarray, lev
                 labels[members] = -1
             elif len(members) >= _RIM_SHARE * sizes[shares.argmax()]:
                 labels[members] = labels.max() + 1
+    return labels
+
+
+def without_outliers(labels: np.ndarray, k_distances: np.ndarray) -> np.ndarray:
     _, groups, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     medians = k_distances[np.lexsort((k_distances, groups))][sizes.cumsum() - (sizes + 1) // 2]
     return np.where(k_distances > _OUTLIER * medians[groups], -1, labels)

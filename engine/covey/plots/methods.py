@@ -1,0 +1,70 @@
+"""The evidence of the Kappa ensemble, covering k-means and the hierarchy, and methods against the number of links."""
+
+import numpy as np
+import plotly.graph_objects as go
+from scipy.cluster.hierarchy import dendrogram
+
+from covey.analysis.comparisons import LINK_COUNTS
+from covey.methods.covering.estimator import CoveringKMeans
+from covey.methods.kappa.estimator import KappaEnsemble
+from covey.methods.kappa.members import TITLES
+from covey.plots.heatmap import formatted, heatmap
+from covey.plots.style import INK, axis, colour_of, figure_of, line, symbol_of
+
+BANDS = ("poor", "fair", "moderate", "good", "very good")
+_LEAVES = 60
+
+
+def kappa_heatmap(model: KappaEnsemble, k: int) -> go.Figure:
+    """Shaded in the five bands of the paper's Table 2. The best subset is starred, and its pairs are bold."""
+    kappas, subset = model.agreements_[k - 2], model.subsets_[k - 2]
+    names = [f"{'★ ' * bool(chosen)}{TITLES[name]}" for name, chosen in zip(model.members_, subset, strict=True)]
+    text = np.array(formatted(kappas), object)
+    text[np.ix_(subset, subset)] = "<b>" + text[np.ix_(subset, subset)] + "</b>"
+    return heatmap(np.ceil(kappas * 5).clip(1), names, names, text.tolist(), (1, 5.8))
+
+
+def path_figure(model: CoveringKMeans) -> go.Figure:
+    traces = []
+    for place, action in enumerate(("Cover", "Split", "Merge")):
+        if steps := [(k, inertia) for each, k, inertia in model.path_ if each == action]:
+            marker = {"symbol": symbol_of(place), "size": 7 if place else 13}
+            traces.append(
+                line(
+                    np.array(steps)[:, 0],
+                    np.array(steps)[:, 1],
+                    action,
+                    colour_of(place),
+                    mode="lines+markers",
+                    marker=marker,
+                )
+            )
+    return figure_of(traces, axis("Number of clusters"), axis("Inertia"), 280)
+
+
+def dendrogram_figure(merges: np.ndarray, k: int) -> go.Figure:
+    """The last merges, with the cut."""
+    tree = dendrogram(merges, _LEAVES, "lastp", no_plot=True)
+    x, y = (np.pad(tree[name], ((0, 0), (0, 1)), constant_values=np.nan).ravel() for name in ("icoord", "dcoord"))
+    heights = np.concatenate([[0], merges[:, 2], merges[-1:, 2] * 1.1])
+    level = heights[max(0, len(merges) + 1 - k) :][:2].mean()
+    traces = [
+        line(x, y, "Merges", hoverinfo="y"),
+        line([0, np.nanmax(x) + 5], [level] * 2, "Cut", line={"color": INK, "dash": "dot"}),
+    ]
+    return figure_of(traces, axis(visible=False), axis("Distance at the merge"))
+
+
+def links_figure(scores: dict[str, np.ndarray], column: int, title: str) -> go.Figure:
+    traces = [
+        line(
+            LINK_COUNTS,
+            values[:, column],
+            name,
+            colour_of(place),
+            mode="lines+markers",
+            marker={"symbol": symbol_of(place)},
+        )
+        for place, (name, values) in enumerate(scores.items())
+    ]
+    return figure_of(traces, axis("Random links"), axis(title, range=[0, 1.02]))

@@ -1,0 +1,178 @@
+"""Compare: which run is better?"""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from covey.analysis.comparisons import describe, scores_by_links
+from covey.analysis.numbering import cluster_name, matched_numbers, renumbered
+from covey.analysis.recipe import Recipe
+from covey.analysis.run import Prepared, Result, run
+from covey.analysis.scores import LOWER_IS_BETTER, scores_of
+from covey.data.matrix import sample_rows
+from covey.methods.registry import METHODS
+from covey.metrics.agreement import cross_table
+from covey.metrics.many import agreement_matrix
+from covey.plots.heatmap import formatted, heatmap
+from covey.plots.methods import links_figure
+from covey.plots.scatter import scatter_figure
+from covey.wording import counted, figure, listed
+from pages.widgets.chart import chart
+from pages.widgets.controls import choice, lazy_tabs, named, plain_table
+from pages.widgets.current import current_result
+from pages.widgets.jobs import wait_for
+from pages.widgets.scatter import choose_projection
+from pages.widgets.text import safe
+from pages.widgets.workspace import MOST_PINS, workspace
+
+_MOST_IN_A_CROSS_TABLE = 30
+
+
+def page() -> None:
+    space, shown = workspace(), current_result()
+    source, prepared = space.source, shown.result.prepared
+    recipes = space.pins if space.recipe in space.pins else [*space.pins, space.recipe]
+    results = dict(
+        zip(
+            "ABCDEFGHIJ",
+            wait_for("pins", (source.key, recipes.copy()), lambda: [run(source, each) for each in recipes]),
+            strict=False,
+        )
+    )
+    scores = wait_for("pin scores", [each.key for each in results.values()], lambda: _score_table(results))
+    labels = {
+        name: renumbered(each.labels, matched_numbers(each.labels, shown.labels)) for name, each in results.items()
+    }
+    with st.sidebar:
+        st.caption("Pin runs on the Cluster page, or add a method here with its default settings.")
+        titles = {name: method.title for name, method in METHODS.items()}
+        add = partial(_add, shown.result)
+        st.selectbox(
+            "Add a method",
+            index=None,
+            key="add method",
+            on_change=add,
+            disabled=len(space.pins) >= MOST_PINS,
+            **named(titles),
+        )
+    st.header(_verdict(results, scores))
+    with st.container(horizontal=True):
+        projection = choose_projection(prepared)
+    projection = replace(projection, rows=projection.rows[sample_rows(len(projection.rows), 3000)])
+    for start in range(0, len(results), 3):
+        for column, name in zip(
+            st.columns(max(2, min(3, len(results)))), list(results)[start : start + 3], strict=False
+        ):
+            with column:
+                _card(name, results[name])
+                small = scatter_figure(projection, prepared.X, labels[name], height=290)
+                chart(small.update_layout(showlegend=False, margin_r=8), f"run-{name}")
+    tabs = {"Scores": partial(_scores, scores)}
+    if len(results) > 1:
+        tabs |= {"Agreement": partial(_agreement, labels), "Cross-table": partial(_cross_table, labels)}
+    lazy_tabs(
+        "compare tab",
+        tabs | ({"With more links": partial(_by_links, prepared)} if prepared.reference is not None else {}),
+    )
+
+
+def _add(current: Result) -> None:
+    if method := st.session_state["add method"]:
+        settings = {} if METHODS[method].finds_k else {"n_clusters": max(2, current.k)}
+        workspace().pin(workspace().recipe)
+        workspace().pin(replace(workspace().recipe, method=method, settings=settings))
+    st.session_state["add method"] = None
+
+
+def _card(name: str, result: Result) -> None:
+    space = workspace()
+    recipe: Recipe = result.recipe
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.markdown(f"**{name}: {counted(result.k, 'cluster')}**", width="stretch")
+        is_current = recipe == space.recipe
+        st.button(
+            "In use" if is_current else "Use",
+            key=f"use-{name}",
+            on_click=space.restore,
+            args=(recipe,),
+            disabled=is_current,
+        )
+        is_pinned = recipe in space.pins
+        st.button(
+            "Unpin" if is_pinned else "Pin",
+            key=f"pin-{name}",
+            on_click=space.unpin if is_pinned else space.pin,
+            args=(recipe,),
+        )
+    st.caption(safe(describe(recipe)))
+
+
+def _score_table(results: dict[str, Result]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {name: {score: each.value for score, each in scores_of(result).items()} for name, result in results.items()},
+        dtype=float,
+    )
+
+
+def _verdict(results: dict[str, Result], scores: pd.DataFrame) -> str:
+    if len(results) == 1:
+        return "One run so far. Add a method to compare it with."
+    name, praise = ("ARI", "closest to the reference") if "ARI" in scores.index else ("Silhouette", "best separated")
+    if (values := scores.loc[name].dropna().sort_values(ascending=False, kind="stable")).empty:
+        return "No run has two clusters to score."
+    best = values.index[values > values.iloc[0] - 0.01]
+    subject = f"Run {best[0]} is" if len(best) == 1 else f"Runs {listed(sorted(best), 9)} tie as"
+    return f"{subject} {praise} ({name.replace('Sil', 'sil')} {values.iloc[0]:.2f})."
+
+
+def _scores(scores: pd.DataFrame) -> None:
+    def marked(row: pd.Series) -> pd.Series:
+        best = row.min() if row.name in LOWER_IS_BETTER else row.max()
+        return row.map(
+            lambda value: figure(value) + " ★" * bool(np.isclose(value, best) and not np.allclose(row, best))
+        )
+
+    plain_table(scores.apply(marked, axis=1).reset_index(names="Score"))
+    st.caption(
+        "A star marks the best. The first five favour round clusters, and compare fairly only under one preparation."
+    )
+
+
+def _agreement(labels: dict[str, np.ndarray]) -> None:
+    rows = sample_rows(len(labels["A"]), 20_000)
+    values = agreement_matrix([np.unique(each[rows], return_inverse=True)[1] for each in labels.values()])
+    st.markdown(
+        "The adjusted Rand index between runs: 1 is the same grouping, and 0 is chance. Noise counts as a group."
+    )
+    chart(heatmap(values, list(labels), list(labels), formatted(values)), "agreement")
+
+
+def _cross_table(labels: dict[str, np.ndarray]) -> None:
+    with st.container(horizontal=True):
+        first, second = (
+            choice(st.selectbox, side, side, list(labels)[place], options=list(labels), width=140)
+            for place, side in enumerate(("Run down", "Run across"))
+        )
+    counts = cross_table(labels[first] + 1, labels[second] + 1)
+    down, across = (
+        np.sort(np.argsort(-sizes)[: min(_MOST_IN_A_CROSS_TABLE, (sizes > 0).sum())])
+        for sizes in (counts.sum(axis=1), counts.sum(axis=0))
+    )
+    counts, names = counts[np.ix_(down, across)], [[cluster_name(each - 1) for each in side] for side in (down, across)]
+    chart(
+        heatmap(counts / counts.sum(axis=1, keepdims=True).clip(1), names[0], names[1], formatted(counts, "{:,.0f}")),
+        "cross-table",
+    )
+
+
+def _by_links(prepared: Prepared) -> None:
+    st.markdown(
+        "Each method that takes links, given random pairs answered from the reference labels. The mean of three draws."
+    )
+    scores = wait_for("tab", ("by links", prepared.key), lambda: scores_by_links(prepared))
+    for place, (column, title) in enumerate(zip(st.columns(2), ("NMI", "Matched accuracy"), strict=True)):
+        with column:
+            chart(links_figure(scores, place, title), f"links-{place}")

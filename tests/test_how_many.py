@@ -1,0 +1,115 @@
+from itertools import combinations, product
+
+import numpy as np
+import pytest
+from helpers import ari, blobs, file_of
+from scipy.spatial.distance import cdist, pdist
+from sklearn import metrics as peer
+from sklearn.mixture import GaussianMixture
+
+from covey import CoveringKMeans, KappaEnsemble, KMeans, make_mixture
+from covey.analysis.criteria import CRITERIA, Curve, curve_of
+from covey.analysis.how_many import Evidence, gather, judge
+from covey.analysis.recipe import Recipe
+from covey.analysis.run import prepare
+from covey.analysis.sweep import sweep
+from covey.methods.covering.steps import cover
+from covey.methods.kappa import estimator as kappa
+from covey.methods.kappa.search import local_search, quality, search
+from covey.methods.medoids import pam
+from covey.methods.mixture import Mixtures
+from covey.metrics.many import agreement_matrix
+
+random = np.random.default_rng(0)
+FOUR = blobs([[0, 0], [9, 0], [0, 9], [14, 12]], 120, [0.6, 1, 1, 1.4])[0]
+
+
+def verdict(table, most=10):
+    prepared = prepare(file_of(table), Recipe())
+    return judge(gather(prepared, most), prepared.structure.exists, most)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_subset_search_against_brute_force(seed):
+    gains = np.random.default_rng(seed).normal(-0.2, 1, (9, 9))
+    gains += gains.T
+    subsets = [np.array(bits) for bits in product([False, True], repeat=9) if sum(bits) > 1]
+    best = max(quality(gains, subset) for subset in subsets)
+    assert quality(gains, search(gains)) == pytest.approx(best)
+    assert quality(gains, local_search(gains)) >= 0.8 * best
+
+
+def test_local_search_finds_a_planted_subset():
+    planted = np.arange(30) % 3 == 0
+    assert (search(np.where(np.outer(planted, planted), 0.3, -0.2)) == planted).all()
+
+
+def test_the_kappa_threshold_only_searches_again(monkeypatch):
+    model = KappaEnsemble(random_state=0).fit(FOUR)
+    assert model.n_clusters_ == 4
+    monkeypatch.delattr(kappa, "member_labels")
+    assert model.adjust(FOUR, threshold="median", members=("pam", "lloyd", "average")).agreements_.shape[1:] == (3, 3)
+
+
+def test_covers_by_hand():
+    covers = cover(np.array([[0.0], [4], [5], [6], [20]]))
+    assert covers.labels.tolist() == [1, 0, 0, 0, 2]
+    assert covers.centres[0] == 6 and covers.radii[0] == pytest.approx(4.6)
+
+
+def test_covering_finds_k_and_beats_one_plus_plus_start():
+    X, truth = make_mixture(4000, 2, 25)
+    assert ari(truth, CoveringKMeans(random_state=0).fit(X).labels_) > 0.98
+    usual = np.mean([KMeans(18, n_init=1, random_state=seed).fit(X).inertia_ for seed in range(5)])
+    assert CoveringKMeans(18, random_state=0).fit(X).inertia_ <= usual
+
+
+def test_pam_against_brute_force():
+    X = blobs([[0, 0], [5, 0], [0, 5]], 7)[0]
+    distances = cdist(X, X)
+    best = min(distances[list(medoids)].min(axis=0).sum() for medoids in combinations(range(21), 3))
+    assert distances[pam(X, distances, X[:3])].min(axis=0).sum() == pytest.approx(best)
+
+
+def test_mixture_bic_against_scikit_learn():
+    X = FOUR @ [[1, 0.5], [0, 1]]
+    X = (X - X.mean(axis=0)) / np.sqrt(X.var(axis=0).mean())
+    ours = Mixtures(X).fit(KMeans(4, random_state=0).fit(X).labels_, pooling=1e-6)
+    assert ours.bic == pytest.approx(GaussianMixture(4, reg_covar=1e-4, n_init=3, random_state=0).fit(X).bic(X), abs=1)
+
+
+def test_criteria_against_their_definitions():
+    swept = sweep(FOUR, 10)
+    labellings = [fit.labels for fit in swept.fits]
+    expected = {
+        "Silhouette": lambda labels: peer.silhouette_score(FOUR, labels),
+        "Calinski-Harabasz": lambda labels: peer.calinski_harabasz_score(FOUR, labels),
+        "Davies-Bouldin": lambda labels: peer.davies_bouldin_score(FOUR, labels),
+        "Point-biserial": lambda labels: np.corrcoef(pdist(FOUR), pdist(labels[:, None]) > 0)[0, 1],
+    }
+    for name, score in expected.items():
+        assert curve_of(name, swept).values == pytest.approx([score(labels) for labels in labellings])
+    assert agreement_matrix(labellings)[1, 5] == pytest.approx(peer.adjusted_rand_score(labellings[1], labellings[5]))
+    assert (np.diff(curve_of("Elbow", swept).values) <= 0).all()
+    for k in (3, 7):
+        assert ari(labellings[k - 2], KMeans(k, init="stepwise", random_state=0).fit(FOUR).labels_) > 0.98
+
+
+def test_verdicts():
+    assert verdict(FOUR)[:2] == ("clear", 4)
+    assert verdict(make_mixture(1500, 2, 12, imbalance=1)[0], 11).kind == "edge"
+    for cloud in (random.normal(size=(600, 2)), random.random((600, 2)), random.lognormal(size=(600, 3))):
+        assert verdict(cloud).kind == "none"
+
+
+def test_nearly_equal_low_scores_are_a_weak_tie():
+    values = np.array([0.061, 0.057, 0.03])
+    evidence = Evidence(sweep(FOUR, 4), {"Silhouette": Curve(np.arange(2, 5), values, values, 2)}, {})
+    assert judge(evidence, True, 4).headline == "A tie between 2 and 3 clusters. Structure is weak."
+
+
+def test_an_undefined_criterion_says_why_and_the_rest_run():
+    wide = sweep(random.normal(size=(20, 60)), 5)
+    assert "rows per column" in curve_of("Mixture BIC", wide) and isinstance(curve_of("Silhouette", wide), Curve)
+    twins = sweep(np.repeat([[0.0, 0], [1, 1]], 500, axis=0), 5)
+    assert all(getattr(curve_of(name, twins), "choice", 2) <= 2 for name in CRITERIA)
