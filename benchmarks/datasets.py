@@ -11,7 +11,7 @@ from scenes import FLAT, scene
 import covey
 
 FOLDER = Path(sys.argv[1]) if len(sys.argv) > 1 else None
-_UNSEEN_SEEDS = range(1_000_000, 1_000_096)
+_UNSEEN_SEEDS = range(1_002_340, 1_002_436)
 
 
 class Labelled(NamedTuple):

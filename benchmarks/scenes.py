@@ -10,7 +10,8 @@ from covey import make_mixture
 def scene(seed):
     """X as the benchmark protocol scales it, its labels (-1 is noise), and its kind."""
     random = np.random.default_rng(seed)
-    kind = KINDS[seed % len(KINDS)]
+    kinds = KINDS if seed % 4000 < 2400 else COMPOUND_KINDS
+    kind = kinds[seed % len(kinds)]
     X, labels = kind(random)
     if kind in (table, shapeless_table):
         X = X[:, X.std(axis=0) > 0]
@@ -189,6 +190,76 @@ def touching(random):
     return _turned(X, random), labels
 
 
+def _relaxed(X, random):
+    """Evenly spaced, as when dots are set by hand."""
+    kept, order = np.ones(len(X), bool), random.permutation(len(X))
+    tree = KDTree(X)
+    reach = tree.query(X, 5)[0][:, -1]
+    for row, near in zip(
+        order, tree.query_ball_point(X[order], np.median(reach) * random.uniform(0.5, 1)), strict=True
+    ):
+        if kept[row]:
+            kept[near], kept[row] = False, True
+    return kept
+
+
+def drawn(random):
+    """Any flat scene, thinned to even spacing, or with a density that drifts within each cluster."""
+    X, labels = random.choice([pieces, pieces, touching, touching, wound, hugging])(random)
+    kept = np.zeros(len(X), bool)
+    is_even = random.random() < 0.65
+    for label in np.unique(labels):
+        own = X[labels == label]
+        drift = (
+            (own - own.mean(axis=0))
+            @ random.standard_normal(X.shape[1])
+            / own.std(axis=0).mean()
+            * random.uniform(0, 0.7)
+        )
+        chosen = _relaxed(own, random) if is_even else random.random(len(own)) < np.exp(drift - np.quantile(drift, 0.8))
+        kept[labels == label] = chosen if chosen.sum() >= 25 else True
+    return X[kept], labels[kept]
+
+
+def hugging(random):
+    """An arc or a ring close around one or more blobs."""
+    count, gap = random.integers(1, 4), random.uniform(0.05, 0.5)
+    sizes, width = _sizes(random, count + 1, 150), _between(random, 0.04, 0.3)
+    blob = (lambda n: _ball(random, n)) if random.random() < 0.5 else (lambda n: random.standard_normal((n, 2)) * 0.42)
+    centres = _polar(random.uniform(1, 1.3) * (count > 1), np.arange(count) * 2 * np.pi / count)
+    radius = (1 + gap + 1.7 * width) * (1 + 1.1 * (count > 1))
+    arc = _polar(
+        radius * (1 + _across(random, sizes[0], width) / (1 + 1.7 * width)),
+        _along(random, sizes[0]) * random.uniform(2.5, 2 * np.pi),
+    )
+    X, labels = _stacked([arc, *(blob(n) + centre for n, centre in zip(sizes[1:], centres, strict=True))])
+    return _turned(X, random), labels
+
+
+def nested(random):
+    """Small scenes far apart: the right clusters are those within them, however plain the coarse split."""
+    parts, place = [], np.zeros(2)
+    while len(parts) < 3 or (len(parts) < 8 and random.random() < 0.5):
+        X, labels = random.choice([drawn, drawn, gaussians, touching, wound, pieces, _single, _single])(random)
+        if X.shape[1] == 2 and labels.max() < 5:
+            kept = random.random(len(X)) < max(900 / len(X), 0.4)
+            X, labels = X[kept] - X.mean(axis=0), labels[kept]
+            X = X / np.median(KDTree(X).query(X, 6)[0][:, -1]) * _between(random, 1, 2)
+            reach = np.linalg.norm(X, axis=1).max()
+            if parts:
+                others, step = KDTree(np.vstack(parts)), _polar(reach / 4, random.uniform(0, 7, 1))[0]
+                place, clearance = others.data.mean(axis=0), _between(random, 2.5, 30)
+                while others.query(X + place)[0].min() < clearance:
+                    place = place + step
+            parts += [X[labels == label] + place for label in np.unique(labels)]
+    return _stacked(parts)
+
+
+def _single(random):
+    X = _piece(random, int(_between(random, 15, 500)))
+    return _turned(X, random), np.zeros(len(X), int)
+
+
 def table(random, k=None):
     """Like measured data: classes of unlike shape in a few hidden factors, seen through many noisy, bent columns."""
     k, columns = k or int(_between(random, 2, 12)), int(_between(random, 4, 70))
@@ -277,4 +348,5 @@ KINDS = [
     touching,
     gaussians,
 ]
-FLAT = ("gaussians", "pieces", "wound", "touching")
+COMPOUND_KINDS = [drawn, nested, drawn, nested, hugging, drawn, nested, shapeless]
+FLAT = ("gaussians", "pieces", "wound", "touching", "drawn", "nested", "hugging")

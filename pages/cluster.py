@@ -7,8 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from covey.analysis.cache import cache
-from covey.analysis.numbering import cluster_name
-from covey.analysis.profiles import traits_of
+from covey.analysis.profiles import profiles_of
 from covey.analysis.projection import Projection
 from covey.analysis.scores import READINGS, scores_of
 from covey.methods.base import CentreClusterer
@@ -16,7 +15,7 @@ from covey.metrics.centres import mean_radii
 from covey.plots.scatter import balls_trace, centres_trace
 from covey.plots.style import Trace
 from covey.wording import figure
-from pages.evidence import EVIDENCE, density
+from pages.evidence import EVIDENCE, auto, density
 from pages.widgets.controls import choice, lazy_tabs, plain_table
 from pages.widgets.current import current_prepared, current_result, download_labels
 from pages.widgets.headline import headline
@@ -36,7 +35,13 @@ def page() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         projection = choose_projection(prepared)
         overlays = _balls(shown, projection)
-    scatter(shown, projection, overlays)
+    has_runners_up = len(getattr(shown.result.fitted, "alternatives_", [])) > 1
+    main, *side = st.columns([5, 1] if has_runners_up else 1)
+    with main:
+        scatter(shown, projection, overlays)
+    for column in side:
+        with column:
+            auto.runners_up(shown, projection)
     scatter_caption(prepared, projection)
     evidence = EVIDENCE.get(shown.result.recipe.method, {})
     tabs = {"Clusters": partial(_clusters, shown), "Scores": partial(_scores, shown)}
@@ -69,21 +74,21 @@ def _balls(shown: Shown, projection: Projection) -> list[Trace]:
 
 def _clusters(shown: Shown) -> None:
     result = shown.result
-    traits = wait_for("tab", ("traits", result.key), lambda: traits_of(result))
+    profiles = wait_for("tab", ("traits", result.key), lambda: profiles_of(result))
     rows = [
         {
-            "Cluster": cluster_name(shown.numbers[cluster]),
+            "Cluster": shown.short_name(shown.numbers[cluster]),
             "Rows": result.sizes[cluster],
             "Share": result.sizes[cluster] / len(result.labels),
             "What sets it apart": "; ".join(
-                f"{each.phrase} ({each.inside} vs {each.overall})" for each in traits[cluster][:4]
+                f"{each.phrase} ({each.inside} vs {each.overall})" for each in profiles.notable(cluster)[:4]
             )
             or "Near the average on every feature",
         }
         for cluster in np.argsort(shown.numbers)
     ]
     config = {
-        "Cluster": st.column_config.TextColumn(width=90),
+        "Cluster": st.column_config.TextColumn(width=170 if any(shown.own_names.values()) else 90),
         "Rows": st.column_config.NumberColumn(format="localized", width=70),
         "Share": st.column_config.ProgressColumn(format="percent", step=0.01, min_value=0, max_value=1, width=110),
         "What sets it apart": st.column_config.TextColumn(width=820),

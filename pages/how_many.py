@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from covey.analysis.criteria import CRITERIA, Curve
-from covey.analysis.how_many import Evidence, KVerdict, choices_by_block, gather, judge
+from covey.analysis.how_many import Evidence, KVerdict, choices_by_block, difference_from_auto, gather, judge
 from covey.analysis.run import Prepared
 from covey.plots.how_many import criteria_heatmap, curve_figure, splits_figure
 from covey.plots.rspce import k_heatmap
@@ -17,6 +17,7 @@ from pages.widgets.jobs import in_background, wait_for
 from pages.widgets.workspace import workspace
 
 _WIDEST = 60
+_MORE_TO_COME = "*The slower criteria are still to come.*"
 
 
 def page() -> None:
@@ -37,8 +38,8 @@ def page() -> None:
         verdict = judge(evidence, exists, most)
         with st.container(horizontal=True, vertical_alignment="center"):
             st.header(verdict.headline)
-            _actions(verdict, most)
-        st.markdown(verdict.detail + ("" if whole else " *The slower criteria are still to come.*"))
+            _actions(verdict, most, evidence.estimates.get("auto", 1))
+        st.markdown(f"{verdict.detail} {difference_from_auto(evidence, verdict) if whole else _MORE_TO_COME}")
         if evidence.sweep.ks.size:
             chart(criteria_heatmap(evidence, most), "criteria")
             with st.container(horizontal=True, vertical_alignment="center"):
@@ -51,11 +52,14 @@ def page() -> None:
         lazy_tabs("how many tab", tabs | {"In random blocks": partial(_blocks, prepared, most, verdict.k)})
 
 
-def _actions(verdict: KVerdict, most: int) -> None:
+def _actions(verdict: KVerdict, most: int, auto_k: int) -> None:
+    if auto_k not in (1, verdict.k) and st.button(f"Use Auto's {auto_k}"):
+        workspace().edit(method="auto", settings={})
+        st.switch_page(page_named("Cluster"))
     if verdict.kind == "edge" and most < _WIDEST:
         wider = min(_WIDEST, max(2 * most, verdict.k + 5))
         st.button(f"Try up to {wider}", on_click=workspace().choices.update, args=({"most k": wider},), type="primary")
-    if verdict.runner_up and st.button(f"Use {verdict.runner_up}"):
+    if verdict.runner_up and verdict.runner_up != auto_k and st.button(f"Use {verdict.runner_up}"):
         _use(verdict.runner_up)
     is_answer = verdict.kind not in ("none", "edge")
     if st.button(

@@ -8,7 +8,7 @@ from helpers import ari, blobs, cluster, file_of
 
 from covey.analysis.cache import Cache
 from covey.analysis.numbering import matched_numbers
-from covey.analysis.profiles import traits_of
+from covey.analysis.profiles import profiles_of
 from covey.analysis.projection import project
 from covey.analysis.recipe import Recipe
 from covey.analysis.run import run
@@ -79,11 +79,8 @@ def test_a_sampled_score_is_marked():
 
 def test_traits_are_in_original_units():
     result = cluster({"pay": [10.5, 11, 12, 90, 91, 95.5] * 5, "kind": list("aaabbb") * 5}, "kmeans", n_clusters=2)
-    traits = traits_of(result)[result.labels[0]]
-    assert {(each.phrase, each.inside, each.strength) for each in traits} == {
-        ("low pay", "11.2", 1),
-        ("kind a", "100%", 1),
-    }
+    traits = profiles_of(result).notable(result.labels[0])
+    assert {(each.phrase, each.inside, each.lead) for each in traits} == {("low pay", "11", -1), ("kind a", "100%", 1)}
 
 
 def test_marks_carry_their_rows_and_text_stays_text():

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 from covey.errors import CoveyError
 
 if TYPE_CHECKING:
-    from covey import metrics
+    from covey import metrics, plot
     from covey.data.generate import make_mixture
     from covey.data.prepare import Prepare
     from covey.data.table import read_table
+    from covey.methods.auto.estimator import Auto
     from covey.methods.covering.estimator import CoveringKMeans
     from covey.methods.dbscan import DBSCAN
     from covey.methods.familiar import HDBSCAN, GaussianMixture, Hierarchical
@@ -30,6 +31,7 @@ __all__ = [
     "RSPCE",
     "SSDBSCAN",
     "SSMD",
+    "Auto",
     "CoveringKMeans",
     "CoveyError",
     "GaussianMixture",
@@ -42,12 +44,14 @@ __all__ = [
     "XMeans",
     "make_mixture",
     "metrics",
+    "plot",
     "read_table",
 ]
 
 # Imported on first use, so that `covey --help` does not wait for numba and scikit-learn.
 _HOMES = {
     "AADBSCAN": "covey.methods.ssmd.rivals",
+    "Auto": "covey.methods.auto.estimator",
     "CDBSCAN": "covey.methods.ssmd.rivals",
     "CoveringKMeans": "covey.methods.covering.estimator",
     "DBSCAN": "covey.methods.dbscan",

@@ -21,3 +21,10 @@ def figure(value: float) -> str:
     if size != size:
         return ""
     return f"{value:,.0f}" if 100 <= size < 1e15 else f"{value:.3g}"
+
+
+def spoken(name: str) -> str:
+    """A column's name as it reads inside a sentence. Names in camel case or capitals stay as they are."""
+    return " ".join(
+        word.lower() if word.istitle() and len(word) > 1 else word for word in name.replace("_", " ").split()
+    )

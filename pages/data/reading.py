@@ -6,13 +6,15 @@ from typing import Any, NoReturn
 import pandas as pd
 import streamlit as st
 
-from covey.analysis.run import load
+from covey.analysis.run import Result, load
 from covey.data.reading import SPACES, Reading
-from covey.data.sources import Source
+from covey.data.sources import File, Source
 from covey.data.table import Table
 from covey.errors import CoveyError
+from covey.export.project import Project, is_project, open_project
 from covey.wording import counted, listed
 from pages.widgets.controls import control, editable_table, named
+from pages.widgets.frame import page_named
 from pages.widgets.jobs import wait_for
 from pages.widgets.text import safe
 from pages.widgets.workspace import workspace
@@ -39,20 +41,35 @@ def take_incoming() -> None:
     if not space.incoming:
         return
     source, reading = space.incoming
+    opened: tuple[Project, Result] | None = None
     try:
-        table = _read(source, reading)
+        if isinstance(source, File) and is_project(source):
+            opened = wait_for("read", source.key, lambda: open_project(source.data))
+        else:
+            table = _read(source, reading)
     except CoveyError as error:
         st.error(safe(f"Could not read {getattr(source, 'name', 'the table')}. {error}"))
         with st.expander("Read it another way"):
             _file_controls(source, reading, reading, [], is_text=True)
         _wait_for_a_decision()
-    if source.key != space.source.key or len(table) != len(current_table()):
-        work = {"link": space.recipe.links, "pinned run": space.pins}
-        if lost := [counted(len(each), name) for name, each in work.items() if each]:
-            st.warning(f"The current table has {listed(lost)}, which cannot carry over to other rows.")
+    if opened or source.key != space.source.key or len(table) != len(current_table()):
+        work = {
+            "link": space.recipe.links,
+            "pinned run": space.pins,
+            "cluster name": list(filter(None, space.names.values())),
+        }
+        if lost := [counted(len(each), name) for name, each in work.items() if each] + ["rows set aside"] * bool(
+            space.recipe.aside
+        ):
+            st.warning(
+                f"The current table has {listed(lost)}, which a new table cannot keep. You can save them on Explain."
+            )
             st.button("Drop them and go on", on_click=space.forget_rows, type="primary")
             _wait_for_a_decision()
         space.forget_rows()
+    if opened:
+        space.open(*opened)
+        st.switch_page(page_named("Explain"))
     space.adopt(source, reading, list(table.frame.columns))
 
 

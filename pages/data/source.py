@@ -22,7 +22,7 @@ _SLIDERS: dict[str, tuple[str, str, Any, Any, Any]] = {
 def source_controls() -> None:
     space = workspace()
     source = space.incoming[0] if space.incoming else space.source
-    about = "CSV, TSV or TXT (gzipped too), Excel or Parquet. It goes only to the computer that runs Covey."
+    about = "CSV, TSV or TXT (gzipped too), Excel, Parquet or a saved project. It stays on Covey's computer."
     uploader("Upload your table", lambda name, data: space.offer(File(name, data)), help=about)
     titles = {name: each.title for name, each in SAMPLES.items()} | {"generated": "Generate your own"}
     picked = source.sample if isinstance(source, Sample) else "generated" if isinstance(source, Generated) else None

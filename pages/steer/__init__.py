@@ -5,15 +5,18 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from covey.analysis.numbering import cluster_name
 from covey.analysis.rows import row_cells
 from covey.analysis.run import Prepared
 from covey.constraints.links import Link
+from covey.methods.auto.estimator import Auto
 from covey.methods.base import CentreClusterer, Steerable
-from covey.methods.registry import METHODS, STEERING_METHOD
-from covey.plots.links import link_traces, rings_trace
+from covey.methods.neighbours import nearest_of
+from covey.methods.registry import DEFAULT_METHOD, METHODS
+from covey.plots.links import link_traces, question_trace, rings_trace
 from covey.wording import counted
+from pages.steer import ask
 from pages.steer import links as link_tools
+from pages.widgets.aside import set_aside
 from pages.widgets.chart import last_pick, new_picks
 from pages.widgets.controls import choice, lazy_tabs, named
 from pages.widgets.current import current_prepared, current_result, download_labels
@@ -27,17 +30,24 @@ _TOOLS = {
     "together": ":material/link: Together",
     "apart": ":material/link_off: Apart",
     "lasso": ":material/lasso_select: Lasso",
+    "aside": ":material/content_cut: Set aside",
+    "ask": ":material/help: Ask me",
 }
 _HINTS = {
     "together": "Click two points that belong together.",
     "apart": "Click two points that belong apart.",
     "lasso": "Draw around points that belong together.",
+    "aside": "Draw around points to leave out of the clustering.",
+    "ask": "Do the two ringed rows belong in the same cluster?",
 }
 
 
 def page() -> None:
     space, prepared = workspace(), current_prepared()
     for rows in new_picks("scatter"):
+        if space.choices.get("tool") == "aside":
+            set_aside(_with_their_nearest(prepared, rows))
+            st.rerun()
         link_tools.add(prepared, partial(_picked, rows))
     with st.sidebar:
         method_controls(prepared)
@@ -60,20 +70,30 @@ def page() -> None:
             st.button(label, icon=f":material/{label.lower()}:", on_click=step, disabled=not steps, type="tertiary")
         st.space("stretch")
         projection = choose_projection(prepared)
+    space.choices["drawn rows"] = projection.rows
     links, (left, right) = space.recipe.links, st.columns([5, 2])
     linked = [row for link in links for row in link.rows]
+    question = ask.next_question(shown) if tool == "ask" else None
     with left:
         overlays = link_traces(projection, prepared.X, links)
+        if question:
+            overlays.append(question_trace(projection, prepared.X, question))
         if shown.moved is not None and len(
             moved := np.intersect1d(shown.moved, np.append(projection.rows, linked).astype(int))
         ):
             overlays.insert(0, rings_trace(projection, prepared.X, moved, "Moved"))
-        picking = {"lasso": tool == "lasso", "confirmed": last_pick(), "table": prepared.key}
-        scatter(shown, projection, overlays, linked, picking, height=520)
+        picking = {"lasso": tool in ("lasso", "aside"), "confirmed": last_pick(), "table": prepared.key}
+        scatter(
+            shown, projection, overlays, [*linked, *(question or ())], None if tool == "ask" else picking, height=520
+        )
         scatter_caption(prepared, projection)
     with right:
-        _status(shown, _HINTS[tool])
-        if links and len(links[-1].rows) == 2:
+        _status(shown, _HINTS[tool] if question or tool != "ask" else "No question is left to ask.", tool == "ask")
+        ask.doubts(shown)
+        if question:
+            ask.answer_buttons(shown, question)
+            side_by_side(prepared, shown, question)
+        elif links and len(links[-1].rows) == 2:
             side_by_side(prepared, shown, links[-1].rows)
     tabs = {
         "Your links": link_tools.listing,
@@ -83,22 +103,30 @@ def page() -> None:
     lazy_tabs("steer tab", {title: partial(draw, prepared) for title, draw in tabs.items()})
 
 
+def _with_their_nearest(prepared: Prepared, rows: list[int]) -> np.ndarray:
+    """Where the chart shows a sample, a drawn row stands for the rows nearest to it."""
+    drawn = np.union1d(workspace().choices["drawn rows"], rows)
+    return (
+        np.isin(drawn, rows)[nearest_of(prepared.X[drawn], prepared.X)]
+        if len(drawn) < len(prepared.X)
+        else np.isin(drawn, rows)
+    )
+
+
 def _picked(rows: list[int]) -> list[Link]:
     return [Link(tuple(rows), workspace().choices.get("tool") != "apart" or len(rows) > 2)]
 
 
-def _status(shown: Shown, hint: str) -> None:
+def _status(shown: Shown, hint: str, is_asking: bool) -> None:
     space, model = workspace(), shown.result.fitted
     with st.container():
-        if not isinstance(model, Steerable):
-            st.warning(f"{model.title} cannot use links.")
+        if not isinstance(model, Auto if is_asking else Steerable):
+            st.warning(f"{model.title} cannot {'ask questions' if is_asking else 'use links'}.")
             _offer_switch()
         elif refusal := space.choices.get("refusal"):
             st.error(safe(refusal))
         elif isinstance(model, CentreClusterer) and model.has_torn_rows():
-            st.warning(
-                f"{model.title} cannot fit round clusters to every link, so a linked row moved alone."
-            )
+            st.warning(f"{model.title} cannot fit round clusters to every link, so a linked row moved alone.")
             _offer_switch()
         elif shown.moved is not None:
             st.success(
@@ -111,15 +139,15 @@ def _status(shown: Shown, hint: str) -> None:
 
 
 def _offer_switch() -> None:
-    title = METHODS[STEERING_METHOD].title
-    st.button(f"Switch to {title}", on_click=workspace().use_method, args=(STEERING_METHOD,), type="primary")
+    title = METHODS[DEFAULT_METHOD].title
+    st.button(f"Switch to {title}", on_click=workspace().use_method, args=(DEFAULT_METHOD,), type="primary")
 
 
 def side_by_side(prepared: Prepared, shown: Shown, rows: tuple[int, ...]) -> None:
     cells = row_cells(prepared, np.array(rows), 60)
     names = cells.iloc[:, 0] if prepared.column_with("id") else "Row " + cells.iloc[:, 0]
     table = cells.iloc[:, 1:].T.set_axis([names[0], names[1] + " " * (names[0] == names[1])], axis=1)
-    table.loc["(now in)"] = [cluster_name(shown.labels[row]) for row in rows]
+    table.loc["(now in)"] = [shown.short_name(shown.labels[row]) for row in rows]
     st.dataframe(
         table.iloc[np.roll(np.arange(len(table)), 1)], height="content" if len(table) <= 13 else 430, row_height=28
     )

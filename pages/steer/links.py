@@ -14,7 +14,7 @@ from covey.errors import CoveyError
 from covey.export.links import write_links
 from covey.wording import counted, listed
 from pages.widgets.controls import control, editable_table, uploader
-from pages.widgets.current import deferred
+from pages.widgets.current import download
 from pages.widgets.workspace import workspace
 
 
@@ -94,8 +94,13 @@ def files(prepared: Prepared) -> None:
             width=360,
             max_upload_size=5,
         )
-        write = deferred(lambda file: write_links(prepared, links, file))
-        st.download_button("Download links", write, "links.csv", "text/csv", on_click="ignore", disabled=not links)
+        download(
+            "Download links",
+            prepared.table.name,
+            "_links.csv",
+            lambda file: write_links(prepared, links, file),
+            disabled=not links,
+        )
 
 
 def drawn(prepared: Prepared) -> None:

@@ -64,6 +64,7 @@ class Chart {
       displaylogo: false,
       showSendToCloud: false,
       showTips: false,
+      displayModeBar: data.height > 250 ? "hover" : false,
       doubleClick: data.picking ? false : "autosize", // two quick picks are no double click
       modeBarButtons: [["zoom2d", "pan2d", "zoomIn2d", "zoomOut2d", "autoScale2d"], [this.saveButton("png"), this.saveButton("svg")]],
     });

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Callable
 from pathlib import PurePath
-from typing import IO
+from typing import IO, Any
 
 import streamlit as st
 
@@ -22,6 +22,9 @@ def current_prepared() -> Prepared:
 def current_result() -> Shown:
     source, recipe = workspace().source, workspace().recipe
 
+    if (shown := workspace().shown) and shown.result.recipe == recipe:  # a change of source clears it
+        return shown
+
     def work() -> Result:
         verdict_of(result := run(source, recipe))
         return result
@@ -29,25 +32,21 @@ def current_result() -> Shown:
     return workspace().show(wait_for("result", (source.key, recipe), work, workspace().return_to_shown))
 
 
-def deferred(write: Callable[[IO[bytes]], object]) -> Callable[[], io.BytesIO]:
-    """A download that is made only when its button is pressed."""
+def download(label: str, name: str, ending: str, write: Callable[[IO[bytes]], object], **options: Any) -> None:
+    """A download that is made only when its button is pressed. It is called after the file `name`."""
 
     def make() -> io.BytesIO:
         write(file := io.BytesIO())
         return file
 
-    return make
+    stem = PurePath(name.removesuffix(".gz")).stem
+    st.download_button(label, make, stem + ending, on_click="ignore", icon=":material/download:", **options)
 
 
 def download_labels(shown: Shown) -> None:
-    table = shown.result.prepared.table
-    st.download_button(
-        "Download labels",
-        deferred(lambda file: write_labels(table, shown.labels, file)),
-        f"{PurePath(table.name.removesuffix('.gz')).stem}_clusters.csv",
-        "text/csv",
-        help="Every row of your table, in order and as typed, with a cluster column",
-        on_click="ignore",
-        type="primary",
-        icon=":material/download:",
-    )
+    table = shown.result.prepared.whole
+
+    def write(file: IO[bytes]) -> None:
+        write_labels(table, shown.all_labels(), file, names=shown.names() if any(shown.own_names.values()) else None)
+
+    download("Download labels", table.name, "_clusters.csv", write, type="primary")

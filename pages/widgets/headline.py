@@ -8,6 +8,7 @@ from covey.analysis.run import Result
 from covey.analysis.verdict import verdict_of
 from covey.methods.base import Steerable
 from covey.wording import counted
+from pages.widgets.aside import bring_back_button
 from pages.widgets.text import safe
 from pages.widgets.workspace import Shown, workspace
 
@@ -18,6 +19,7 @@ def headline(shown: Shown, actions: Callable[[], object], cautious: bool = True)
     with st.container(gap="xsmall"):  # one element whatever it holds, so that the chart below keeps its place
         with st.container(horizontal=True, vertical_alignment="center"):
             st.header(safe(verdict.headline))
+            bring_back_button(shown)
             actions()
         st.caption(
             safe(" ".join([f"{table.name}, {counted(len(table), 'row')}.", *result.model.notes_, _links(result)]))

@@ -52,7 +52,7 @@ def setting_control(name: str, declared: Parameter, prepared: Prepared) -> None:
 
     def show(widget: Any, value: Any, **options: Any) -> None:
         def store(new: Any) -> None:
-            _store({name: tuple(new) if isinstance(new, list) else new})
+            workspace().change_settings({name: tuple(new) if isinstance(new, list) else new})
 
         control(widget, declared.label, f"{space.recipe.method}-{name}", value, store, help=declared.help, **options)
 
@@ -93,17 +93,9 @@ def setting_control(name: str, declared: Parameter, prepared: Prepared) -> None:
         )
 
 
-def _store(changes: dict[str, Any]) -> None:
-    space = workspace()
-    declared, settings = parameters_of(METHODS[space.recipe.method]), space.recipe.settings | changes
-    space.edit(
-        settings={
-            name: value for name, value in settings.items() if name in declared and value != declared[name].default
-        }
-    )
-
-
 def _use_published(wanted: bool) -> None:
     method = METHODS[workspace().recipe.method]
     declared = parameters_of(method)
-    _store({name: value if wanted else declared[name].default for name, value in published_settings(method).items()})
+    workspace().change_settings(
+        {name: value if wanted else declared[name].default for name, value in published_settings(method).items()}
+    )

@@ -47,7 +47,15 @@ def scatter(
     height: int = 470,
 ) -> None:
     prepared, extra = shown.result.prepared, np.setdiff1d(np.array(also, int), projection.rows)
-    figure = scatter_figure(projection, prepared.X, shown.labels, overlays=overlays, height=height, also=extra)
+    figure = scatter_figure(
+        projection,
+        prepared.X,
+        shown.labels,
+        lambda number: _shortened(shown.short_name(number)),
+        overlays,
+        height,
+        extra,
+    )
     details = [cache.get(("details", projection.key), lambda: _details(prepared, projection.rows))]
     chart(figure, "scatter", details + ([_details(prepared, extra)] if len(extra) else []), picking)
 
@@ -58,6 +66,10 @@ def scatter_caption(prepared: Prepared, projection: Projection, *more: str) -> N
     st.caption(
         safe(" ".join([projection.caption, sample, *more, "Drag to zoom, and double-click empty space to zoom out."]))
     )
+
+
+def _shortened(name: str) -> str:
+    return name if len(name) <= 17 else f"{name[:16]}…"
 
 
 def _details(prepared: Prepared, rows: np.ndarray) -> str:

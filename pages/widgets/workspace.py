@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from covey.analysis.answer import Answer
 from covey.analysis.numbering import matched_numbers, renumbered
 from covey.analysis.recipe import Recipe
 from covey.analysis.run import Result
@@ -19,6 +20,8 @@ from covey.constraints.links import Link
 from covey.data.reading import Reading
 from covey.data.sources import File, Sample, Source
 from covey.data.table import file_bytes
+from covey.export.project import Project
+from covey.methods.parameters import parameters_of
 from covey.methods.registry import METHODS
 from pages.widgets.server import COOKIE, is_token
 
@@ -30,13 +33,11 @@ _IDLE_SECONDS = 12 * 3600
 
 
 @dataclass(frozen=True, eq=False)
-class Shown:
-    """A result with its clusters numbered as the visitor has come to know them."""
+class Shown(Answer):
+    """An answer, and how the visitor came to it."""
 
-    result: Result
-    numbers: np.ndarray  # by cluster
-    labels: np.ndarray  # by row
     moved: np.ndarray | None = None  # the rows whose cluster the last change of links changed
+    recent_moves: tuple[int, ...] = ()  # how many moved, at each change of links
 
 
 @dataclass(eq=False)
@@ -49,6 +50,12 @@ class Workspace:
     shown: Shown | None = None
     pins: list[Recipe] = field(default_factory=list)
     numberings: dict[str, np.ndarray] = field(default_factory=dict)  # of recent results, so that going back is exact
+    skipped: list[tuple[int, int]] = field(default_factory=list)  # questions answered "not sure"
+    names: dict[int, str] = field(default_factory=dict)  # the visitor's own, by cluster number
+    wider: list[tuple[Recipe, Shown | None, dict[int, str], list[Recipe]]] = field(
+        default_factory=list
+    )  # before each setting aside
+    new_file: File | None = None  # to be labelled
     undoable: list[tuple[Link, ...]] = field(default_factory=list)
     redoable: list[tuple[Link, ...]] = field(default_factory=list)
     jobs: dict[str, Any] = field(default_factory=dict)
@@ -69,9 +76,19 @@ class Workspace:
         self.source, self.incoming, self.shown = source, None, None
         self.edit(reading=reading, roles=roles, weights=weights)
 
+    def change_settings(self, changes: dict[str, Any]) -> None:
+        """Only what differs from the defaults is kept."""
+        declared, settings = parameters_of(METHODS[self.recipe.method]), self.recipe.settings | changes
+        self.edit(
+            settings={
+                name: value for name, value in settings.items() if name in declared and value != declared[name].default
+            }
+        )
+
     def set_links(self, links: tuple[Link, ...]) -> None:
         self.undoable, self.redoable = [*self.undoable[-_MOST_UNDOS:], self.recipe.links], []
         self.edit(links=links)
+        self.change_settings({"alternative": 0})  # runners-up are ranked afresh
 
     def undo(self) -> None:
         self._step(self.undoable, self.redoable)
@@ -97,10 +114,37 @@ class Workspace:
             self.set_links(recipe.links)
         self.recipe = recipe
 
+    def narrow(self, recipe: Recipe) -> None:
+        """Go on with fewer rows. All work on the wider table waits for `widen`."""
+        wider = [*self.wider, (self.recipe, self.shown, self.names, self.pins)]
+        self.forget_rows()
+        self.recipe, self.shown, self.wider = recipe, None, wider
+
+    def widen(self) -> None:
+        *wider, last = self.wider or [(replace(self.recipe, links=(), aside=""), None, {}, [])]
+        self.forget_rows()
+        self.wider, (self.recipe, self.shown, self.names, self.pins) = wider, last
+
+    def open(self, project: Project, result: Result) -> None:
+        """The saved labels give the clusters their numbers."""
+        self.forget_rows()
+        self.source, self.incoming, self.recipe, self.pins, self.names = (
+            project.source,
+            None,
+            project.recipe,
+            project.pins,
+            project.own_names,
+        )
+        self.shown = Shown(
+            result, matched_numbers(result.labels, project.labeller.labels[result.prepared.rows]), self.names
+        )
+
     def forget_rows(self) -> None:
         """Drop all that names a row, before the rows change."""
-        self.undoable, self.redoable, self.pins = [], [], []
-        self.edit(links=())
+        self.undoable, self.redoable, self.pins, self.skipped = [], [], [], []
+        self.names, self.wider, self.new_file = {}, [], None
+        self.edit(links=(), aside="")
+        self.change_settings({"alternative": 0})
 
     def use_method(self, method: str, **settings: Any) -> None:
         self.other_settings[self.recipe.method] = self.recipe.settings
@@ -117,7 +161,8 @@ class Workspace:
             labels, moved = renumbered(result.labels, numbers), None
             if shown and shown.result.recipe.links != result.recipe.links:
                 moved = np.flatnonzero(labels != shown.labels)
-            self.shown = shown = Shown(result, numbers, labels, moved)
+            recent = () if shown is None or moved is None else (*shown.recent_moves[-9:], len(moved))
+            self.shown = shown = Shown(result, numbers, self.names, moved, recent)
         return shown
 
     def return_to_shown(self) -> None:
@@ -125,7 +170,7 @@ class Workspace:
             self.recipe = self.shown.result.recipe
 
     def bytes_held(self) -> int:
-        sources = (self.source, self.incoming and self.incoming[0])
+        sources = (self.source, self.new_file, self.incoming and self.incoming[0])
         uploads = sum(len(each.data) for each in sources if isinstance(each, File))
         prepared = self.shown and self.shown.result.prepared
         return uploads + (2 * prepared.X.nbytes + prepared.table.cells.nbytes if prepared else 0)

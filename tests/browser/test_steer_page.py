@@ -11,8 +11,8 @@ SHUFFLE = np.random.default_rng(0).permutation(len(X))
 ROW = np.argsort(SHUFFLE).tolist()
 
 
-@pytest.fixture
-def steering(visitor, tmp_path):
+@pytest.fixture(params=["Auto", "SSMD"])
+def steering(visitor, tmp_path, request):
     pd.DataFrame({"id": [f"P{row}" for row in SHUFFLE], "x": X[SHUFFLE, 0], "y": X[SHUFFLE, 1]}).to_csv(
         tmp_path / "four.csv", index=False
     )
@@ -20,6 +20,7 @@ def steering(visitor, tmp_path):
     visitor.go("Steer")
     visitor.select("Method", "RSPCE")
     visitor.press("Switch to")
+    visitor.select("Method", request.param)
     expect(visitor.headline).to_contain_text("4 clusters")
     marks = visitor.marks()
     visitor.drag((marks[ROW[0]][0] - 50, marks[ROW[0]][1] + 35), (marks[ROW[1]][0] + 60, marks[ROW[2]][1] - 35))

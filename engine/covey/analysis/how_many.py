@@ -16,7 +16,7 @@ from covey.progress import report
 from covey.threads import parallel_map
 from covey.wording import counted
 
-ESTIMATORS = {"rspce": 1.5, "kappa": 0.7, "covering": 1.0}  # with their weights in the verdict
+ESTIMATORS = {"auto": 3.0, "rspce": 1.5, "kappa": 0.7, "covering": 1.0}  # with their weights in the verdict
 _TIE = 0.85
 _WEAK_SILHOUETTE = 0.25
 _BLOCK_CRITERIA = ("Silhouette", "Elbow", "Calinski-Harabasz", "Davies-Bouldin", "Krzanowski-Lai", "X-means", "Gap")
@@ -56,7 +56,7 @@ def judge(evidence: Evidence, has_structure: bool, most: int) -> KVerdict:
         # On smooth data the criteria pile up at the range's ends, so a vote there says less.
         support[k] += weight * (k > 1) * (0.7 if k == 2 else 0.3 if k == most else 1)  # type: ignore[assignment]
     ranked = [k for k, weight in support.most_common() if weight]
-    if not ranked or not (has_structure or evidence.estimates.get("rspce", 1) > 1):
+    if not ranked or not (has_structure or max(evidence.estimates.get(name, 1) for name in ("auto", "rspce")) > 1):
         detail = "No split is tighter than in a shapeless cloud, whatever the criteria choose. You can still slice."
         return KVerdict("none", ranked[0] if ranked else 2, None, "No natural clusters.", detail)
     silhouettes = _by_k(curves.get("Silhouette"))
@@ -79,6 +79,15 @@ def judge(evidence: Evidence, has_structure: bool, most: int) -> KVerdict:
         return KVerdict(kind, k, second, f"{counted(k, 'cluster')}. {strength[kind]}", detail)
     headline = f"A tie between {min(k, second)} and {max(k, second)} clusters.{' Structure is weak.' * is_weak}"
     return KVerdict("tie", k, second, headline, f"{backers} Either can be defended, so take the more useful.")
+
+
+def difference_from_auto(evidence: Evidence, verdict: KVerdict) -> str:
+    own = evidence.estimates.get("auto")
+    if own is None or own == (1 if verdict.kind == "none" else verdict.k):
+        return ""
+    if own == 1:
+        return "Auto sees no natural clusters: the groups here are useful cuts, with no gaps between them."
+    return f"Auto finds {own}. The criteria here judge round clusters only, while Auto also weighs shape and density."
 
 
 def _by_k(curve: Curve | None) -> Mapping[int, float]:

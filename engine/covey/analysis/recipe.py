@@ -22,7 +22,8 @@ class Recipe:
     method: str = DEFAULT_METHOD
     settings: dict[str, Any] = field(default_factory=dict)
     seed: int = 0
-    links: tuple[Link, ...] = ()
+    links: tuple[Link, ...] = ()  # rows count among those that are not set aside
+    aside: str = ""  # see analysis.aside
 
     def key(self, *parts: str) -> str:
         """Equal for recipes that are equal in the named fields, or in all."""

@@ -29,7 +29,7 @@ def row_cells(prepared: Prepared, rows: np.ndarray, most_columns: int | None = N
     ]
     cells = typed_cells(prepared.table, rows, names[:most_columns])
     if not prepared.column_with("id"):
-        cells.insert(0, free_name("Row", names), (rows + 1).astype(str))
+        cells.insert(0, free_name("Row", names), (prepared.rows[rows] + 1).astype(str))
     return cells
 
 
@@ -47,11 +47,7 @@ def ids_of(prepared: Prepared, rows: Sequence[int]) -> list[str]:
 
 def rows_with_ids(prepared: Prepared, ids: Sequence[str]) -> list[int]:
     name, table = prepared.column_with("id"), prepared.table
-    cells = (
-        table.cells.column(table.frame.columns.get_loc(name))
-        if name
-        else pa.chunked_array([np.arange(1, len(table) + 1)])
-    )
+    cells = table.cells.column(table.frame.columns.get_loc(name)) if name else pa.chunked_array([prepared.rows + 1])
     known = pc.utf8_trim_whitespace(as_text(cells))
     wanted = [each.strip() for each in ids]
     candidates = pa.array([*wanted, *(each.removeprefix("'") for each in wanted)], known.type)  # as exports guard them

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from covey.analysis.aside import kept_rows
 from covey.analysis.cache import cache
 from covey.analysis.recipe import Recipe
 from covey.constraints.links import by_kind
@@ -21,6 +22,7 @@ from covey.methods.dbscan import k_distances_of, knee
 from covey.methods.kmeans import KMeans
 from covey.methods.parameters import parameters_of
 from covey.methods.registry import method_named
+from covey.methods.saved import SavedModel
 from covey.methods.structure import Structure, find_structure
 from covey.metrics.labelling import as_codes
 from covey.wording import listed
@@ -32,6 +34,8 @@ class Prepared:
     table: Table
     preparation: Prepare
     X: np.ndarray
+    whole: Table  # with the rows that are set aside
+    rows: np.ndarray  # where the table's rows are in it
 
     def column_with(self, role: str) -> str | None:
         return column_with(self.preparation.roles_, role)
@@ -65,6 +69,10 @@ class Result:
     structure: Structure | None  # tested when the method sees one cluster
 
     @property
+    def refittable(self) -> Clusterer:
+        return self.fitted if isinstance(self.model, SavedModel) else self.model
+
+    @property
     def labels(self) -> np.ndarray:
         return self.model.labels_
 
@@ -82,12 +90,14 @@ def load(source: Source, reading: Reading) -> Table:
 
 
 def prepare(source: Source, recipe: Recipe) -> Prepared:
-    key = source.key + recipe.key("reading", "roles", "scale", "log", "weights")
+    key = source.key + recipe.key("reading", "roles", "scale", "log", "weights", "aside")
 
     def make() -> Prepared:
-        table = load(source, recipe.reading)
+        whole = load(source, recipe.reading)
+        rows = kept_rows(recipe.aside, len(whole))
+        table = whole.only(rows) if recipe.aside else whole
         preparation = Prepare(scale=recipe.scale, log=recipe.log, roles=recipe.roles, weights=recipe.weights)
-        return Prepared(key, table, preparation, preparation.fit_transform(table.frame))
+        return Prepared(key, table, preparation, preparation.fit_transform(table.frame), whole, rows)
 
     return cache.get(("prepared", key), make)
 

@@ -6,7 +6,7 @@ from covey import metrics
 from covey.analysis.cache import cache
 from covey.analysis.run import Result
 from covey.data.matrix import sample_rows
-from covey.methods.base import CentreClusterer
+from covey.methods.saved import SavedModel
 from covey.wording import counted
 
 _WEAK_SILHOUETTE = 0.3
@@ -25,6 +25,9 @@ def verdict_of(result: Result) -> Verdict:
 
 def _judge(result: Result) -> Verdict:
     title, structure = result.fitted.title, result.structure
+    if isinstance(result.model, SavedModel):
+        caution = "This version of Covey would cluster the rows a little differently. Any change of setting does so."
+        return Verdict(f"{counted(result.k, 'cluster')}, as saved.", caution)
     if result.model is not result.fitted:
         caution = (
             f"Structure is weak: {title} finds no gap between any groups. This split by k-means is still tighter "
@@ -54,6 +57,6 @@ def _judge(result: Result) -> Verdict:
 def _rough_silhouette(result: Result) -> float:
     """It says nothing about clusters that need not be round, so they pass."""
     rows = sample_rows(len(result.labels), _ROWS)
-    if not isinstance(result.model, CentreClusterer) or len(set(result.labels[rows])) < 2:
+    if not result.model.is_round() or len(set(result.labels[rows]) - {-1}) < 2:
         return 1.0
     return metrics.silhouette(result.prepared.X[rows], result.labels[rows])

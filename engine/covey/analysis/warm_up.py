@@ -9,5 +9,5 @@ from covey.data.sources import Sample
 
 def warm_up() -> None:
     scores_of(run(Sample(), Recipe()))
-    for method in ("kmeans", "ssmd", "dbscan", "kappa", "covering"):
+    for method in ("auto", "rspce", "kmeans", "ssmd", "dbscan", "kappa", "covering"):
         run(Sample(), Recipe(method=method, links=(Link((0, 1), True),)))

@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from covey.errors import CoveyError
 
-_COMMANDS = {"cluster": "write FILE's rows with a cluster column"}
+_COMMANDS = {"cluster": "write FILE's rows with a cluster column", "assign": "label new rows with a saved project"}
 
 
 class Parser(argparse.ArgumentParser):

@@ -60,7 +60,7 @@ class Prepare(TransformerMixin, BaseEstimator):
         self.scale, self.log, self.roles, self.weights = scale, log, roles, weights
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        frame, weights = _as_frame(X), dict(self.weights or {})
+        frame, weights = as_frame(X), dict(self.weights or {})
         if self.scale not in SCALES or self.log not in ("auto", True, False):
             raise CoveyError(f'scale must be one of {", ".join(SCALES)}, and log "auto", True or False.')
         for name, weight in weights.items():
@@ -96,19 +96,7 @@ class Prepare(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        frame = _as_frame(X)
-        if missing := [f"“{each.name}”" for each in self.encodings_ if each.name not in frame]:
-            raise CoveyError(f"The table lacks the column{'s' * (len(missing) > 1)} {listed(missing)}.")
-        widths = [len(each.names()) for each in self.encodings_]
-        check_shape(len(frame), sum(widths))
-        matrix, columns = np.empty((len(frame), sum(widths))), [frame[each.name] for each in self.encodings_]
-
-        def encode(span: slice) -> None:
-            parts = [each.encode(values.iloc[span]) for each, values in zip(self.encodings_, columns, strict=True)]
-            np.concatenate(parts, axis=1, out=matrix[span])
-
-        parallel_map(encode, spans(len(frame), 20), "Preparing")
-        return matrix
+        return encode_table(self.encodings_, as_frame(X))
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         check_is_fitted(self)
@@ -156,6 +144,21 @@ class Prepare(TransformerMixin, BaseEstimator):
         return encoding._replace(centre=float(centre), unit=float(unit or 1) / weight)
 
 
+def encode_table(encodings: list[NumberEncoding | LevelEncoding], frame: pd.DataFrame) -> np.ndarray:
+    if missing := [f"“{each.name}”" for each in encodings if each.name not in frame]:
+        raise CoveyError(f"The table lacks the column{'s' * (len(missing) > 1)} {listed(missing)}.")
+    widths = [len(each.names()) for each in encodings]
+    check_shape(len(frame), sum(widths))
+    matrix, columns = np.empty((len(frame), sum(widths))), [frame[each.name] for each in encodings]
+
+    def encode(span: slice) -> None:
+        parts = [each.encode(values.iloc[span]) for each, values in zip(encodings, columns, strict=True)]
+        np.concatenate(parts, axis=1, out=matrix[span])
+
+    parallel_map(encode, spans(len(frame), 20), "Preparing")
+    return matrix
+
+
 def _is_flag(values: np.ndarray) -> bool:
     return len(np.unique(values[:100])) <= 2 and bool(((values == values.min()) | (values == values.max())).all())
 
@@ -170,7 +173,7 @@ def _share_a_unit(encodings: list[NumberEncoding], numbers: dict[str, np.ndarray
     return bool(spreads.max() <= _ONE_UNIT * np.quantile(spreads, 0.3 if len(spreads) >= 40 else 0))
 
 
-def _as_frame(X: Any) -> pd.DataFrame:
+def as_frame(X: Any) -> pd.DataFrame:
     """Columns under distinct text names, with any that hold text read as a file's would be."""
     if issparse(X):
         raise CoveyError("Sparse input is not supported. Pass X.toarray().")

@@ -50,9 +50,12 @@ class Sample:
     def key(self) -> str:
         return repr(self)
 
+    @property
+    def data(self) -> bytes:
+        return (APP_FOLDER / "sample_data" / f"{self.sample}.csv").read_bytes()
+
     def load(self, reading: Reading) -> Table:
-        data = (APP_FOLDER / "sample_data" / f"{self.sample}.csv").read_bytes()
-        return load_table(data, SAMPLES[self.sample].title, reading)
+        return load_table(self.data, SAMPLES[self.sample].title, reading)
 
 
 @dataclass(frozen=True)

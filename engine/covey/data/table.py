@@ -8,6 +8,7 @@ from itertools import count
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -31,9 +32,14 @@ class Table:
     notes: list[str] = field(default_factory=list)  # what was left out
     doubts: list[str] = field(default_factory=list)  # what the user should check
     sheets: list[str] = field(default_factory=list)
+    units: dict[str, str] = field(default_factory=dict)
+    guessed: list[str] = field(default_factory=list)  # columns whose cells did not settle their convention
 
     def __len__(self) -> int:
         return len(self.frame)
+
+    def only(self, rows: np.ndarray) -> "Table":
+        return replace(self, cells=self.cells.take(rows), frame=self.frame.iloc[rows].reset_index(drop=True))
 
     @cached_property
     def blanks(self) -> pd.Series:
@@ -137,8 +143,10 @@ def _with_values(found: Cells, name: str) -> Table:
     notes = found.notes.copy()
     if others := [f"“{sheet}”" for sheet in found.sheets if sheet != reading.sheet]:
         notes.append(f"Read the sheet “{reading.sheet}”. The workbook also has {listed(others)}.")
+    units = {name: column.unit for name, column in by_name.items() if column.unit}
+    guessed = [name for name, column in by_name.items() if column.is_guess]
     frame = pd.DataFrame({name: column.values for name, column in by_name.items()}, copy=False)
-    return Table(name, cells, frame, found.format, reading, notes, doubts, found.sheets)
+    return Table(name, cells, frame, found.format, reading, notes, doubts, found.sheets, units, guessed)
 
 
 def _shown_conventions(columns: list[Column]) -> Conventions:

@@ -1,5 +1,6 @@
 """The input's rows, in order and as typed, plus their clusters."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import PurePath
 from typing import IO
@@ -9,13 +10,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import parquet
 
+from covey.analysis.aside import SET_ASIDE
 from covey.data.cells.column import kind_of
 from covey.data.table import Table, distinct_names, free_name
 from covey.errors import CoveyError
 from covey.export.delimited import write_delimited
+from covey.export.workbook import write_workbook
 from covey.wording import listed
 
-FORMATS = ("csv", "tsv", "parquet")
+FORMATS = ("csv", "tsv", "xlsx", "parquet")
 
 
 def format_of(path: PurePath) -> str:
@@ -24,16 +27,35 @@ def format_of(path: PurePath) -> str:
     return format
 
 
-def write_labels(table: Table, labels: np.ndarray, file: IO[bytes], format: str = "csv") -> None:
+def write_labels(
+    table: Table,
+    labels: np.ndarray,
+    file: IO[bytes],
+    format: str = "csv",
+    names: Mapping[int, str] | None = None,
+    is_unusual: np.ndarray | None = None,
+) -> None:
     header = table.cells.column_names if table.reading.header_row != 0 else list(table.frame.columns)
-    cells = _typed(table) if format == "parquet" else table.cells.rename_columns(header)
-    labelled = cells.append_column(free_name("cluster", header), pa.array(labels))
+    labelled, added = (
+        _typed(table) if format in ("parquet", "xlsx") else table.cells.rename_columns(header),
+        {"cluster": pa.array(labels)},
+    )
+    if names:
+        added["cluster_name"] = pa.array([names.get(number, "") for number in range(SET_ASIDE, max(names) + 1)]).take(
+            labels - SET_ASIDE
+        )
+    if is_unusual is not None:
+        added["unusual"] = pa.array(is_unusual)
+    for name, column in added.items():
+        header = [*header, free_name(name, header)]
+        labelled = labelled.append_column(header[-1], column)
     if format == "parquet":
-        parquet.write_table(labelled, file)
-        return
+        return parquet.write_table(labelled, file)
+    if format == "xlsx":
+        return write_workbook(labelled, header, file)
     if table.reading.encoding != "utf-8" and not _is_ascii(labelled):
         file.write("\ufeff".encode())  # without it, Excel garbles what it showed rightly in the input
-    write_delimited(labelled, file, "\t" if format == "tsv" else ";" if table.reading.separator == ";" else ",")
+    return write_delimited(labelled, file, "\t" if format == "tsv" else ";" if table.reading.separator == ";" else ",")
 
 
 def _typed(table: Table) -> pa.Table:

@@ -57,6 +57,10 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):
         """The method's own reason to believe its answer."""
         return ""
 
+    def is_round(self) -> bool:
+        """Whether the clusters are meant to be compact, so that a low silhouette speaks against them."""
+        return isinstance(self, CentreClusterer)
+
     @abstractmethod
     def _survey(self, X: np.ndarray) -> None: ...
 
@@ -65,12 +69,16 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):
         """Set `labels_`. Must leave the survey's arrays as they are, since copies of the model share them."""
 
     @abstractmethod
+    def exemplars(self) -> tuple[np.ndarray, np.ndarray, float]:
+        """The model as plain arrays: points, their labels, and the distance from them beyond which a row is noise."""
+
+    @abstractmethod
     def _label(self, X: np.ndarray) -> np.ndarray: ...
 
     def _resume(self, X: np.ndarray, settings: dict[str, Any]) -> Self:
         if settings:
             self.set_params(**settings)
-        self._check_settings()
+        self.check_settings()
         checkpoint()
         costly = self._costly_settings()
         if not self._surveyed or not all(np.array_equal(value, self._surveyed[name]) for name, value in costly.items()):
@@ -91,7 +99,7 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):
         with explaining_bad_matrix():
             return validate_data(self, X, reset=reset, **MATRIX)
 
-    def _check_settings(self) -> None:
+    def check_settings(self) -> None:
         for name, declared in parameters_of(self).items():
             if name != "init" or isinstance(getattr(self, name), str):  # it may also be an array of centres
                 declared.check(name, getattr(self, name))
@@ -118,6 +126,9 @@ class CentreClusterer(Clusterer):
     inertia_: float
     n_iter_: int
 
+    def exemplars(self) -> tuple[np.ndarray, np.ndarray, float]:
+        return self.cluster_centers_, np.arange(len(self.cluster_centers_)), np.inf
+
     def _adopt(self, partition: Partition) -> None:
         self.cluster_centers_, self.labels_, self.inertia_, self.n_iter_ = partition
 
@@ -132,10 +143,13 @@ class ExemplarClusterer(Clusterer):
     exemplar_labels_: np.ndarray
     reach_: float = np.inf
 
+    def exemplars(self) -> tuple[np.ndarray, np.ndarray, float]:
+        return self.exemplars_, self.exemplar_labels_, self.reach_
+
     def _adopt(self, sample: Sample, labels: np.ndarray) -> None:
         """Take labels for a sample's points. Clusters are numbered largest first."""
         self.exemplars_, self.exemplar_labels_ = sample.points, by_size(labels, sample.weights)
-        self.labels_ = self.exemplar_labels_[sample.of_row]
+        self.nearest_exemplars_, self.labels_ = sample.of_row, self.exemplar_labels_[sample.of_row]
         self.notes_ += self._sample_note(int(sample.weights.sum()))
 
     def _label(self, X: np.ndarray) -> np.ndarray:

@@ -13,10 +13,8 @@ _NEIGHBOURS = 10
 _BORDERLINE = 0.15  # a point with this share of its neighbours in another cluster may belong there
 
 
-def carry_links(
-    graph: Graph, labels: np.ndarray, links: Links, points: np.ndarray, doubts: np.ndarray | None = None
-) -> np.ndarray:
-    """New labels for the graph's points. `points` stands for each linked row, and `doubts` marks any known borderline.
+def carry_links(graph: Graph, labels: np.ndarray, links: Links, points: np.ndarray) -> np.ndarray:
+    """New labels for the graph's points. `points` stands for each linked row.
 
     A link that one borderline row breaks moves only that row, which is left to `enforce`.
     """
@@ -29,8 +27,6 @@ def carry_links(
     own, around = labels[points], labels[graph.near[points, :_NEIGHBOURS]]
     is_loose = (around != own[:, None]).mean(axis=1) >= _BORDERLINE
     may_be_in = np.where(is_loose[:, None], around, own[:, None])
-    if doubts is not None:
-        is_loose, may_be_in = is_loose | (doubts != own), np.column_stack([may_be_in, doubts])
     a, b = links.must_places.T
     can_cross = (may_be_in[a] == own[b, None]).any(axis=1) | (may_be_in[b] == own[a, None]).any(axis=1)
     must = points[links.must_places[(own[a] == own[b]) | ~can_cross]]

@@ -13,6 +13,7 @@ class Sample(NamedTuple):
     points: np.ndarray  # distinct
     weights: np.ndarray  # how many sampled rows each is
     of_row: np.ndarray  # each row's own or nearest point
+    rows: np.ndarray  # those that were drawn
 
 
 class Graph(NamedTuple):
@@ -41,7 +42,7 @@ def distinct_sample(X: np.ndarray, most: int, random: np.random.Generator) -> Sa
     _, first, inverse, counts = np.unique(as_bytes, return_index=True, return_inverse=True, return_counts=True)
     points = drawn[first]
     of_row = inverse if len(rows) == len(X) else nearest_of(points, X, step="Placing every row")
-    return Sample(points, counts.astype(float), of_row)
+    return Sample(points, counts.astype(float), of_row, rows)
 
 
 def graph_of(sample: Sample, count: int) -> Graph:

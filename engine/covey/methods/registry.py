@@ -1,6 +1,7 @@
 """Every method by its name, in the picker's order."""
 
 from covey.errors import CoveyError
+from covey.methods.auto.estimator import Auto
 from covey.methods.base import Clusterer
 from covey.methods.covering.estimator import CoveringKMeans
 from covey.methods.dbscan import DBSCAN
@@ -15,6 +16,7 @@ from covey.methods.ssmd.rivals import AADBSCAN, CDBSCAN, SSDBSCAN
 from covey.methods.xmeans import XMeans
 
 METHODS: dict[str, type[Clusterer]] = {
+    "auto": Auto,
     "rspce": RSPCE,
     "kappa": KappaEnsemble,
     "covering": CoveringKMeans,
@@ -31,8 +33,7 @@ METHODS: dict[str, type[Clusterer]] = {
     "aadbscan": AADBSCAN,
     "mpckmeans": MPCKMeans,
 }
-DEFAULT_METHOD = "rspce"
-STEERING_METHOD = "ssmd"
+DEFAULT_METHOD = "auto"
 
 
 def method_named(name: str) -> type[Clusterer]:

@@ -13,6 +13,7 @@ from covey.metrics.pairs import silhouettes_from
 from covey.threads import parallel_map
 
 _ROWS_PER_TASK = 512
+_NOTHING = np.empty((0, 0))
 
 
 class DistanceScores(NamedTuple):
@@ -53,10 +54,11 @@ def distance_scores(X: np.ndarray, labellings: Sequence[np.ndarray]) -> Distance
         return DistanceScores(silhouettes_from(within, between, peers), correlation)
 
 
-def agreement_matrix(labellings: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
-    """The adjusted Rand index, or weighted kappa, of every pair of labellings."""
+def agreement_matrix(labellings: Sequence[np.ndarray] | np.ndarray, known: np.ndarray = _NOTHING) -> np.ndarray:
+    """The adjusted Rand index, or weighted kappa, of every pair of labellings. `known` is that of the first few."""
     labels = np.ascontiguousarray(labellings, np.int32)
     matrix = np.ones((len(labels), len(labels)))
-    stride = min(8, 1 + labels.size * len(labels) // 4_000_000)
-    parallel_map(lambda first: rand_indices(labels, first, stride, matrix), range(stride))
+    matrix[: len(known), : len(known)] = known
+    stride = min(8, 1 + labels.size * (len(labels) - len(known)) // 4_000_000)
+    parallel_map(lambda first: rand_indices(labels, len(known) + first, stride, matrix), range(stride))
     return matrix

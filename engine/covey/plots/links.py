@@ -40,6 +40,13 @@ def rings_trace(projection: Projection, X: np.ndarray, rows: np.ndarray, name: s
     return {"type": "scatter", "mode": "markers", "x": x, "y": y, "name": name, "marker": marker, "meta": "rows"}
 
 
+def question_trace(projection: Projection, X: np.ndarray, pair: tuple[int, int]) -> Trace:
+    x, y = drawn_places(projection, X, np.array(pair)).T
+    marker = {"color": INK, "symbol": "circle-open", "size": 22, "line": {"width": 3}}
+    style = {"color": INK, "dash": "dot", "width": 1.5}
+    return line(x, y, "Question", mode="lines+markers", marker=marker, line=style, hoverinfo="skip")
+
+
 def _outline(places: np.ndarray) -> np.ndarray:
     if len(places) < 4 or not np.ptp(places, axis=0).all():
         return places

@@ -94,3 +94,10 @@ def _on_axes(projection: Projection, plane: np.ndarray) -> np.ndarray:
         if encoding.kind == "date":
             places[:, place] *= _MILLISECONDS_PER_DAY
     return places
+
+
+def thumbnail(projection: Projection, X: np.ndarray, labels: np.ndarray) -> go.Figure:
+    figure = scatter_figure(projection, X, labels, height=112).update_traces(marker_size=3)
+    return figure.update_layout(
+        showlegend=False, margin=dict.fromkeys("lrtb", 2), xaxis_visible=False, yaxis_visible=False
+    )

@@ -52,6 +52,7 @@ class Column(NamedTuple):
     conventions: Conventions = Conventions()  # those that mattered
     is_guess: bool = False  # its cells did not settle them
     note: str = ""
+    unit: str = ""
 
 
 _UNSET, _USUAL = Conventions(), Conventions(".", True)
@@ -100,7 +101,12 @@ def read_column(cells: pa.ChunkedArray, given: Conventions = _UNSET, likely: Con
             return Column(_read_text(cells), note=note if len(numbers.units) < 5 else "")
         if numbers.decimal is None and _are_codes(tidy):
             return Column(_read_text(cells))
-        column = Column(_whole_if_possible(numbers.values), Conventions(numbers.decimal), numbers.is_guess)
+        column = Column(
+            _whole_if_possible(numbers.values),
+            Conventions(numbers.decimal),
+            numbers.is_guess,
+            unit="".join(numbers.units),
+        )
     filled = np.concatenate([shape.rows for shape in shapes])
     unread = np.sort(filled[column.values.isna().to_numpy()[filled]])
     if not len(unread):

@@ -33,7 +33,7 @@ class GraphClusterer(ExemplarClusterer):
     def _survey(self, X: np.ndarray) -> None:
         self._sample = distinct_sample(X, _ROWS, self._random())
         self._graph = graph_of(self._sample, max(12, min(3 * self.min_samples, self.min_samples + 40)))
-        self.k_distances_, self.nearest_exemplars_ = self._graph.k_distances(self.min_samples), self._sample.of_row
+        self.k_distances_ = self._graph.k_distances(self.min_samples)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

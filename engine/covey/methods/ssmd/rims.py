@@ -9,7 +9,7 @@ from covey.metrics.agreement import cross_table
 
 _RIM_SHARE = 0.15  # a sparser neighbour with less of its hosts' rows than this is their rim
 _MOST_BACKGROUND = 0.3
-_OUTLIER = 6.0  # times its cluster's median k-distance
+_OUTLIER = 10.0  # times its cluster's median k-distance
 
 
 def sort_out_rims(graph: Graph, labels: np.ndarray, k_distances: np.ndarray, levels: Levels, least: int) -> np.ndarray:

@@ -1,0 +1,40 @@
+"""A result as the user knows it: numbered, named, and over all rows of the file."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from covey.analysis.aside import SET_ASIDE
+from covey.analysis.numbering import cluster_name, renumbered
+from covey.analysis.profiles import profiles_of, suggested_names
+from covey.analysis.run import Result
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    result: Result
+    numbers: np.ndarray  # by cluster
+    own_names: Mapping[int, str] = field(default_factory=dict)  # by number
+
+    @cached_property
+    def labels(self) -> np.ndarray:
+        """Numbers, by clustered row."""
+        return renumbered(self.result.labels, self.numbers)
+
+    def all_labels(self) -> np.ndarray:
+        prepared = self.result.prepared
+        labels = np.full(len(prepared.whole), SET_ASIDE, np.int32)
+        labels[prepared.rows] = self.labels
+        return labels
+
+    def short_name(self, number: int) -> str:
+        return self.own_names.get(number) or cluster_name(number)
+
+    def names(self) -> dict[int, str]:
+        """By number: the user's own, or else one suggested by what sets the cluster apart."""
+        suggested = zip(self.numbers.tolist(), suggested_names(profiles_of(self.result), self.result.k), strict=True)
+        return {SET_ASIDE: "Set aside", -1: "Noise"} | {
+            number: self.own_names.get(number) or name for number, name in suggested
+        }

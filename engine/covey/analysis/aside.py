@@ -1,0 +1,32 @@
+"""Rows that are set aside, as text that a recipe can hold: a bit per row, compressed."""
+
+import base64
+import zlib
+from dataclasses import replace
+
+import numpy as np
+
+from covey.analysis.recipe import Recipe
+from covey.errors import CoveyError
+
+SET_ASIDE = -2  # their label in exports
+
+
+def kept_rows(aside: str, count: int) -> np.ndarray:
+    if not aside:
+        return np.arange(count)
+    packed = zlib.decompressobj().decompress(base64.b64decode(aside), count // 8 + 1)
+    return np.flatnonzero(np.unpackbits(np.frombuffer(packed, np.uint8), count=count) == 0)
+
+
+def setting_aside(recipe: Recipe, count: int, is_dropped: np.ndarray) -> Recipe:
+    """`is_dropped` marks rows among those that the recipe keeps. Links follow their rows."""
+    if (~is_dropped).sum() < 2:
+        raise CoveyError("That would leave fewer than two rows.")
+    is_aside, places = np.ones(count, bool), np.cumsum(~is_dropped) - 1
+    is_aside[kept_rows(recipe.aside, count)[~is_dropped]] = False
+    links = [
+        link._replace(rows=tuple(int(places[row]) for row in link.rows if not is_dropped[row])) for link in recipe.links
+    ]
+    aside = base64.b64encode(zlib.compress(np.packbits(is_aside).tobytes())).decode()
+    return replace(recipe, aside=aside, links=tuple(link for link in links if len(link.rows) > 1))

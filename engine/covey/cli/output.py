@@ -1,0 +1,29 @@
+"""What the commands that write a file share."""
+
+import argparse
+import sys
+from itertools import combinations
+from pathlib import Path
+
+from covey.errors import CoveyError
+
+
+def add_output(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--out", type=Path, required=True, help="a .csv, .tsv, .xlsx or .parquet file")
+
+
+def check_outputs(inputs: list[Path], outputs: list[Path]) -> None:
+    for first, second in combinations([*inputs, *outputs], 2):
+        if first.resolve() == second.resolve() or (first.exists() and second.exists() and first.samefile(second)):
+            raise CoveyError(f"{second} is named twice, so writing would replace it. Give the output another name.")
+
+
+def report_to_terminal(notes: list[str], summary: str) -> None:
+    for note in filter(None, notes):
+        print(_printable(note), file=sys.stderr)
+    print(_printable(summary))
+
+
+def _printable(text: str) -> str:
+    """A cell's control characters must not reach the terminal."""
+    return "".join(character if character.isprintable() else "?" for character in text)

@@ -1,0 +1,140 @@
+"""A saved project: one zip of plain data. docs/projects.md gives the format."""
+
+import io
+import json
+import zipfile
+import zlib
+from dataclasses import asdict, dataclass, replace
+from secrets import token_hex
+from typing import IO, Any
+
+import numpy as np
+from pyarrow import parquet
+
+from covey.analysis.answer import Answer
+from covey.analysis.labeller import Labeller, labeller_of
+from covey.analysis.numbering import matched_numbers, renumbered
+from covey.analysis.recipe import Recipe
+from covey.analysis.run import Result, run
+from covey.constraints.links import Link
+from covey.data.encoding import LevelEncoding, NumberEncoding
+from covey.data.limits import check_bytes
+from covey.data.reading import Reading
+from covey.data.sources import File, Generated, Source
+from covey.errors import CoveyError
+from covey.methods.registry import method_named
+from covey.methods.saved import SavedModel
+
+VERSION = 1
+SUFFIX = ".covey"
+_ARRAYS = {"points": "<f8", "numbers": "<i4", "weights": "<f8", "known": "<f8", "labels": "<i4"}
+_MOST_JSON_BYTES = 100_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    source: File
+    recipe: Recipe
+    pins: list[Recipe]
+    own_names: dict[int, str]
+    names: dict[int, str]  # with the suggested ones
+    labeller: Labeller
+
+
+def write_project(source: Source, answer: Answer, pins: list[Recipe], file: IO[bytes]) -> None:
+    labeller, table = labeller_of(answer), answer.result.prepared.whole
+    if isinstance(source, Generated):
+        parquet.write_table(table.cells, buffer := io.BytesIO())
+    contents = {
+        "version": VERSION,
+        "name": table.name,
+        "recipe": asdict(answer.result.recipe),
+        "pins": [asdict(each) for each in pins],
+        "own_names": dict(answer.own_names),
+        "names": answer.names(),
+        "labeller": {name: value for name, value in vars(labeller).items() if name not in _ARRAYS}
+        | {"reading": asdict(labeller.reading), "encodings": [each._asdict() for each in labeller.encodings]},
+    }
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("project.json", json.dumps(contents, indent=1))
+        archive.writestr("table", buffer.getvalue() if isinstance(source, Generated) else source.data)
+        for name, kind in _ARRAYS.items():
+            archive.writestr(name, getattr(labeller, name).astype(kind).tobytes())
+
+
+def is_project(file: File) -> bool:
+    return file.name.lower().endswith(SUFFIX) or file.data[:42].endswith(b"project.json")
+
+
+def open_project(data: bytes) -> tuple[Project, Result]:
+    """With the recipe's result. Where this release clusters the rows otherwise, the saved labels stand."""
+    project = read_project(data)
+    result, labeller = run(project.source, project.recipe), project.labeller
+    if len(labeller.labels) != len(result.prepared.whole):
+        raise CoveyError("The project is damaged: its labels do not fit its table.")
+    saved = labeller.labels[result.prepared.rows]
+    if not np.array_equal(renumbered(result.labels, matched_numbers(result.labels, saved)), saved):
+        model = SavedModel(labeller.points, labeller.numbers, labeller.reach or np.inf, labeller.weights, saved)
+        result = replace(result, key=result.key + token_hex(), model=model)
+    return project, result
+
+
+def read_project(data: bytes) -> Project:
+    check_bytes(len(data))
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            check_bytes(sum(entry.file_size for entry in archive.infolist()), unpacked=True)
+            if archive.getinfo("project.json").file_size > _MOST_JSON_BYTES:
+                raise ValueError
+            contents = json.loads(archive.read("project.json"))
+            if contents["version"] > VERSION:
+                raise CoveyError("This project was saved by a newer Covey. Update Covey to open it.")
+            arrays = {name: np.frombuffer(archive.read(name), kind).copy() for name, kind in _ARRAYS.items()}
+            source = File(str(contents["name"]), archive.read("table"))
+        own_names, names = (
+            {int(number): str(name) for number, name in contents[part].items()} for part in ("own_names", "names")
+        )
+        labeller = _labeller(contents["labeller"], arrays)
+        if not set(np.unique(np.append(labeller.labels, labeller.numbers)).tolist()) <= names.keys():
+            raise ValueError
+        return Project(
+            source,
+            _recipe(contents["recipe"]),
+            [_recipe(each) for each in contents["pins"]],
+            own_names,
+            names,
+            labeller,
+        )
+    except CoveyError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, AttributeError, RuntimeError):
+        raise CoveyError("This is not a Covey project, or it is damaged.") from None
+
+
+def _recipe(plain: dict[str, Any]) -> Recipe:
+    recipe = Recipe(**plain)
+    settings = {name: tuple(value) if isinstance(value, list) else value for name, value in recipe.settings.items()}
+    method_named(recipe.method)().set_params(**settings).check_settings()
+    links = tuple(
+        Link(tuple(map(int, rows)), bool(together), bool(is_drawn)) for rows, together, is_drawn in plain["links"]
+    )
+    weights = {name: float(weight) for name, weight in recipe.weights.items()}
+    return replace(
+        recipe,
+        reading=Reading(**plain["reading"]),
+        settings=settings,
+        links=links,
+        weights=weights,
+        seed=int(recipe.seed),
+    )
+
+
+def _labeller(plain: dict[str, Any], arrays: dict[str, np.ndarray]) -> Labeller:
+    encodings = [LevelEncoding(**each) if "levels" in each else NumberEncoding(**each) for each in plain["encodings"]]
+    width = sum(len(each.names()) for each in encodings)
+    for name, rows in (("points", len(arrays["numbers"])), ("known", -1)):
+        arrays[name] = arrays[name].reshape(rows, width)
+    if len(arrays["weights"]) != width or not all(np.isfinite(each).all() for each in arrays.values()):
+        raise ValueError
+    parts: dict[str, Any] = {**plain, **arrays, "encodings": encodings, "reading": Reading(**plain["reading"])}
+    return Labeller(**parts)

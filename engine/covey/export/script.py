@@ -1,0 +1,63 @@
+"""A short Python script, on the public API, that gives the same labels."""
+
+from dataclasses import asdict
+
+import numpy as np
+
+from covey.analysis.answer import Answer
+from covey.constraints.links import by_kind
+from covey.data.sources import Generated, Sample, Source
+from covey.methods.base import Steerable
+
+
+def script_of(source: Source, answer: Answer) -> str:
+    """Users' text enters only through `repr`."""
+    result, prepared = answer.result, answer.result.prepared
+    recipe, model = result.recipe, result.refittable
+    if isinstance(source, Generated):
+        start = [
+            f"X, truth = covey.make_mixture({_arguments(asdict(source))})",
+            f"table = pd.DataFrame(X.round(4), columns={list(prepared.whole.frame)[:-1]!r}).assign(label=truth)",
+        ]
+    else:
+        path = f"{source.sample}.csv" if isinstance(source, Sample) else source.name
+        reading = {name: value for name, value in asdict(recipe.reading).items() if value not in (None, {})}
+        start = [
+            f"path = sys.argv[1] if len(sys.argv) > 1 else {path!r}",
+            f"table = covey.read_table({', '.join(filter(None, ['path', _arguments(reading)]))})",
+        ]
+    aside = np.setdiff1d(np.arange(len(prepared.whole)), prepared.rows).tolist()
+    preparation = {
+        name: value
+        for name in ("scale", "log", "roles", "weights")
+        if (value := getattr(recipe, name)) not in ("auto", {})
+    }
+    defaults = type(model)().get_params()
+    settings = {name: value for name, value in model.get_params().items() if value != defaults[name]}
+    pairs = zip(
+        ("must_link", "cannot_link"), by_kind(recipe.links if isinstance(model, Steerable) else ()), strict=True
+    )
+    links = _arguments({name: list(map(tuple, each.tolist())) for name, each in pairs if len(each)})
+    lines = [
+        '"""Reproduces a clustering made in Covey, and writes its labels to labels.csv."""',
+        "",
+        *(["import sys", ""] * (not isinstance(source, Generated))),
+        "import covey",
+        "import pandas as pd",
+        "",
+        *start,
+        *([f"rows = table.drop(index={aside})  # the rest are set aside"] if aside else ["rows = table"]),
+        f"X = covey.Prepare({_arguments(preparation)}).fit_transform(rows)",
+        f"model = covey.{type(model).__name__}({_arguments(settings)}).fit({', '.join(filter(None, ['X', links]))})",
+        "",
+        f"numbers = {dict(enumerate(answer.numbers.tolist())) | {-1: -1}!r}  # as the dashboard numbered them",
+        f"names = {answer.names()!r}",
+        "cluster = pd.Series(model.labels_, rows.index).map(numbers).reindex(table.index, fill_value=-2)",
+        'cluster.rename("cluster").to_csv("labels.csv", index=False)',
+        "print(cluster.map(names).value_counts())",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _arguments(values: dict[str, object]) -> str:
+    return ", ".join(f"{name}={value!r}" for name, value in values.items())

@@ -1,0 +1,1 @@
+"""Auto: one pool of candidate clusterings, a learned scorer, and links as evidence."""

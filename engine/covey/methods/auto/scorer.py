@@ -1,0 +1,33 @@
+"""A few small networks, stored as plain numbers and fitted on generated data by benchmarks/train_auto.py."""
+
+import json
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+WEIGHTS = Path(__file__).with_name("scorer.json")
+
+
+def forward(net: list[np.ndarray], inputs: np.ndarray) -> list[np.ndarray]:
+    """The output of each layer. `net` alternates weights and biases."""
+    layers = [inputs]
+    for weights, biases in zip(net[:-2:2], net[1:-2:2], strict=True):
+        layers.append(np.maximum(layers[-1] @ weights + biases, 0))
+    return [*layers, layers[-1] @ net[-2] + net[-1]]
+
+
+def standardised(features: np.ndarray, mean: np.ndarray, spread: np.ndarray) -> np.ndarray:
+    return ((features - mean) / spread).clip(-5, 5)
+
+
+@cache
+def _stored() -> tuple[np.ndarray, np.ndarray, list[list[np.ndarray]]]:
+    stored = json.loads(WEIGHTS.read_text())
+    return np.array(stored["mean"]), np.array(stored["spread"]), [list(map(np.array, net)) for net in stored["nets"]]
+
+
+def scores_of(features: np.ndarray) -> np.ndarray:
+    """The log odds that each candidate is the right one."""
+    mean, spread, nets = _stored()
+    return np.mean([forward(net, standardised(features, mean, spread))[-1][:, 0] for net in nets], axis=0)

@@ -1,0 +1,68 @@
+"""Explain: what are these groups, and what do I hand over?"""
+
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from covey.analysis.explanation import Explanation, explain, stability_of
+from covey.analysis.profiles import described_columns
+from covey.analysis.rows import row_cells
+from covey.plots.profiles import distribution_figure, silhouette_figure, traits_heatmap
+from pages.explain import hand_over
+from pages.explain.cards import cards
+from pages.widgets.chart import chart
+from pages.widgets.controls import choice, lazy_tabs, plain_table
+from pages.widgets.current import current_result
+from pages.widgets.headline import headline
+from pages.widgets.jobs import in_background, wait_for
+from pages.widgets.workspace import Shown
+
+
+def page() -> None:
+    shown = current_result()
+    result = shown.result
+    explanation = wait_for("explanation", result.key, lambda: explain(result))
+    with in_background("stability", result.key, lambda: stability_of(result)) as stability:
+        with st.sidebar:
+            hand_over.downloads(shown)
+        headline(shown, lambda: None)
+        tabs = {
+            "Clusters": partial(cards, shown, explanation, stability),
+            "Column by column": partial(_heatmap, shown, explanation),
+            "One column": partial(_distribution, shown),
+            "Borderline rows": partial(_borderline, shown, explanation),
+            "Label a new file": partial(hand_over.new_file, shown),
+        }
+        lazy_tabs("explain tab", tabs)
+
+
+def _heatmap(shown: Shown, explanation: Explanation) -> None:
+    st.caption(
+        "Each cluster's typical value. Blue is above the other rows and orange below. The most telling come first."
+    )
+    chart(traits_heatmap(explanation.profiles.traits, shown.numbers, shown.names()), "traits")
+
+
+def _distribution(shown: Shown) -> None:
+    columns, names = described_columns(shown.result), shown.names()
+    column = choice(st.selectbox, "Column", "described", columns[0], options=columns, width=320)
+    chart(
+        distribution_figure(shown.result.prepared.table.frame[column], shown.labels, names.__getitem__), "distribution"
+    )
+    st.caption(
+        "A box holds the middle half of a cluster's rows, and its whiskers nine tenths. A category shows its shares."
+    )
+
+
+def _borderline(shown: Shown, explanation: Explanation) -> None:
+    if not len(rows := explanation.borderline()):
+        st.caption("With one cluster, no row is on a border.")
+        return
+    names = shown.names()
+    st.caption("Near 1, a row is deep in its cluster. Below 0, it is nearer to another. Of 5,000 rows at most.")
+    chart(silhouette_figure(explanation.silhouettes, shown.labels, names.__getitem__), "silhouettes")
+    cells = row_cells(shown.result.prepared, rows, 60)
+    cells.insert(1, "(cluster)", [names[number] for number in shown.labels[rows]], allow_duplicates=True)
+    cells.insert(2, "(silhouette)", np.round(explanation.silhouettes[rows], 2), allow_duplicates=True)
+    plain_table(cells)

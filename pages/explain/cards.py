@@ -1,0 +1,63 @@
+"""A card per cluster."""
+
+import numpy as np
+import streamlit as st
+
+from covey.analysis.explanation import Explanation, stability_in_words
+from covey.analysis.rows import row_cells
+from covey.plots.style import colour_of
+from covey.wording import counted
+from pages.widgets.aside import set_aside
+from pages.widgets.controls import choice, control, plain_table
+from pages.widgets.text import safe
+from pages.widgets.workspace import Shown, workspace
+
+_PER_PAGE = 12
+
+
+def cards(shown: Shown, explanation: Explanation, stability: np.ndarray | None) -> None:
+    order, names = np.argsort(shown.numbers).tolist(), shown.names()
+    if noise := int((shown.labels < 0).sum()):
+        st.button(f"Set aside the {counted(noise, 'row')} of noise", on_click=set_aside, args=(shown.labels < 0,))
+    if len(order) > _PER_PAGE:
+        starts = {"options": list(range(0, len(order), _PER_PAGE)), "format_func": lambda start: f"From number {start}"}
+        order = order[choice(st.selectbox, "Clusters", "cards from", 0, width=200, **starts) :][:_PER_PAGE]
+    for start in range(0, len(order), 2):
+        for column, cluster in zip(st.columns(2), order[start : start + 2], strict=False):
+            with column, st.container(border=True, height="stretch", gap="xsmall"):
+                _card(shown, explanation, cluster, names, None if stability is None else stability[cluster])
+
+
+def _card(shown: Shown, explanation: Explanation, cluster: int, names: dict[int, str], stability: float | None) -> None:
+    number, size = int(shown.numbers[cluster]), shown.result.sizes[cluster]
+
+    def rename(name: str) -> None:
+        workspace().names[number] = name.strip()
+
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.html(f'<span class="covey-badge" style="background: {colour_of(number)}">{number}</span>', width="content")
+        options = {"label_visibility": "collapsed", "max_chars": 120, "icon": ":material/edit:"}
+        control(st.text_input, f"Name of cluster {number}", f"name-{number}", names[number][:120], rename, **options)
+    holds = "Checking stability…" if stability is None else stability_in_words(stability)
+    about = "Stability is the mean Jaccard similarity with the best match, over ten runs on random subsets."
+    st.markdown(f"**{counted(size, 'row')}** ({size / len(shown.labels):.0%}) · {holds}", help=about)
+    traits = explanation.profiles.notable(cluster, features_only=False)
+    chosen = traits[:4] + [each for each in traits[4:] if each.is_level][:2]
+    lines = [
+        f"- {safe(each.phrase)}: **{safe(each.inside)}** :gray[against {safe(each.overall)} overall]" for each in chosen
+    ]
+    st.markdown("\n".join(lines) or "Near the average on every column.")
+    if rule := explanation.rules.get(cluster):
+        st.caption(f"**Rule:** {safe(rule.text)}. {rule.in_words()}")
+        if rule.warning:
+            st.warning(safe(rule.warning))
+    with st.container(horizontal=True, gap="xsmall"):
+        typical = st.popover("Typical rows", key=f"typical-{number}", on_change="rerun")
+        if typical.open:
+            with typical:
+                plain_table(row_cells(shown.result.prepared, explanation.typical[cluster], 60), width=700)
+        is_own, is_all = shown.labels == number, size >= len(shown.labels) - 1
+        st.button(
+            "Cluster it again", key=f"again-{number}", on_click=set_aside, args=(~is_own,), disabled=size < 4 or is_all
+        )
+        st.button("Set aside", key=f"aside-{number}", on_click=set_aside, args=(is_own,), disabled=is_all)

@@ -1,0 +1,88 @@
+"""The exports, and labelling a new file."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import IO
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from covey.analysis.cache import cache
+from covey.analysis.labeller import labeller_of
+from covey.data.sources import File
+from covey.data.table import Table
+from covey.export.labels import write_labels
+from covey.export.project import SUFFIX, write_project
+from covey.export.report import write_report
+from covey.export.script import script_of
+from covey.export.workbook import MOST_ROWS
+from covey.wording import counted
+from pages.widgets.controls import choice, named, plain_table, uploader
+from pages.widgets.current import download
+from pages.widgets.jobs import wait_for
+from pages.widgets.text import safe
+from pages.widgets.workspace import Shown, workspace
+
+_FORMATS = {"csv": "CSV", "xlsx": "Excel", "parquet": "Parquet"}
+
+
+def downloads(shown: Shown) -> None:
+    space, table = workspace(), shown.result.prepared.whole
+    source, pins = space.source, space.pins
+    st.subheader("Hand over")
+    formats = {name: title for name, title in _FORMATS.items() if name != "xlsx" or len(table) <= MOST_ROWS}
+    format = choice(
+        st.segmented_control, "Format of the labels", "format", "csv", required=True, width="stretch", **named(formats)
+    )
+    files: list[tuple[str, str, Callable[[IO[bytes]], object], str]] = [
+        (
+            "Download labels",
+            f"_clusters.{format}",
+            lambda file: write_labels(table, shown.all_labels(), file, format, shown.names()),
+            "Every row as typed, with its cluster and name.",
+        ),
+        ("Download report", "_report.html", partial(write_report, shown), "One page that opens offline and prints."),
+        (
+            "Save project",
+            SUFFIX,
+            partial(write_project, source, shown, pins),
+            "Holds your table. Upload it to carry on, or to label next month's file.",
+        ),
+        (
+            "Download script",
+            "_clusters.py",
+            lambda file: file.write(script_of(source, shown).encode()),
+            "Python that gives the same labels.",
+        ),
+    ]
+    for place, (label, ending, write, about) in enumerate(files):
+        with st.container(gap="xsmall"):
+            download(label, table.name, ending, write, type="secondary" if place else "primary", width="stretch")
+            st.caption(about)
+
+
+def new_file(shown: Shown) -> None:
+    space = workspace()
+    st.markdown("Give new rows these clusters. The file needs the same feature columns, in any order.")
+    uploader("Upload the new file", lambda name, data: setattr(space, "new_file", File(name, data)), width=420)
+    if not (new := space.new_file):
+        return
+
+    def work() -> tuple[Table, np.ndarray, np.ndarray]:
+        labeller = labeller_of(shown)
+        return (table := labeller.read(new)), *labeller.assign(table)
+
+    key = ("assigned", shown.result.key, shown.numbers.tobytes(), new.key)
+    table, labels, is_unusual = wait_for("tab", key, lambda: cache.get(key, work))
+    names, format = shown.names(), space.choices.get("format", "csv")
+    st.success(safe(f"Labelled {counted(len(table), 'row')} of {new.name}. Unlike any cluster: {is_unusual.sum():,}."))
+    for doubt in [*table.doubts, *table.notes][:5]:
+        st.caption(safe(doubt))
+    before, after = (
+        pd.Series(each).value_counts(normalize=True).rename(names) for each in (shown.all_labels(), labels)
+    )
+    shares = pd.DataFrame({"Now": before.groupby(level=0).sum(), "In the new file": after.groupby(level=0).sum()})
+    plain_table(shares.fillna(0).map("{:.0%}".format).reset_index(names="Cluster"), width=640)
+    write = partial(write_labels, table, labels, format=format, names=names, is_unusual=is_unusual)
+    download("Download the labelled file", new.name, f"_clusters.{format}", write, type="primary")

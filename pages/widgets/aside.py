@@ -1,0 +1,32 @@
+"""Set rows aside, and bring them back."""
+
+import numpy as np
+import streamlit as st
+
+from covey.analysis.aside import setting_aside
+from covey.errors import CoveyError
+from covey.wording import counted
+from pages.widgets.text import safe
+from pages.widgets.workspace import Shown, workspace
+
+
+def set_aside(is_dropped: np.ndarray) -> None:
+    """`is_dropped` marks rows of the current result."""
+    space = workspace()
+    if space.shown and len(is_dropped) == len(space.shown.labels):
+        try:
+            space.narrow(setting_aside(space.recipe, len(space.shown.result.prepared.whole), is_dropped))
+        except CoveyError as error:
+            st.toast(safe(error))
+
+
+def bring_back_button(shown: Shown) -> None:
+    prepared = shown.result.prepared
+    if count := len(prepared.whole) - len(prepared.table):
+        about = "Rows that are set aside stay in every export, with the cluster -2."
+        st.button(
+            f"{counted(count, 'row')} set aside: go back",
+            icon=":material/undo:",
+            on_click=workspace().widen,
+            help=about,
+        )

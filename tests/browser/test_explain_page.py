@@ -1,0 +1,37 @@
+import shutil
+
+import pandas as pd
+from driver import Visitor
+from helpers import SAMPLES
+from playwright.sync_api import expect
+
+
+def test_from_names_to_next_months_file(visitor, browser, tmp_path):
+    visitor.go("Explain")
+    expect(visitor.page.get_by_text("Very stable").first).to_be_visible()
+    visitor.page.get_by_label("Name of cluster 0").fill("Families")
+    visitor.page.keyboard.press("Enter")
+    visitor.settle()
+    labels = pd.read_csv(visitor.download("Download labels"), sep=";")
+    assert set(labels["cluster_name"][labels["cluster"] == 0]) == {"Families"}
+    visitor.press("Set aside")
+    expect(visitor.headline).to_contain_text("4 clusters")
+    narrowed = pd.read_csv(visitor.download("Download labels"), sep=";")
+    assert ((narrowed["cluster_name"] == "Set aside") == (labels["cluster"] == 0)).all()
+    visitor.press("go back")
+    for tab in ("Column by column", "One column", "Borderline rows"):
+        visitor.tab(tab)
+
+    report = browser.new_context(offline=True).new_page()
+    report.goto(shutil.copy(visitor.download("Download report"), tmp_path / "report.html").as_uri())
+    expect(report.get_by_role("heading", name="Families")).to_be_visible()
+    expect(report.locator(".js-plotly-plot .main-svg").first).to_be_visible()
+
+    later = Visitor(browser, visitor.url)
+    later.upload(shutil.copy(visitor.download("Save project"), tmp_path / "shop.covey"))
+    expect(later.page.get_by_label("Name of cluster 0")).to_have_value("Families")
+    later.tab("Label a new file")
+    (tmp_path / "next.csv").write_bytes(b"\n".join((SAMPLES / "customers.csv").read_bytes().splitlines()[2:103]))
+    later.upload(tmp_path / "next.csv", "Upload the new file")
+    assigned = pd.read_csv(later.download("Download the labelled file"), sep=";")
+    assert assigned["cluster_name"].tolist() == labels["cluster_name"][:100].tolist()

@@ -1,0 +1,50 @@
+import pandas as pd
+from playwright.sync_api import expect
+
+from covey.methods.registry import METHODS
+
+
+def test_how_many_then_compare(visitor):
+    visitor.select("Or try a sample", "Twelve blobs")
+    visitor.go("How many")
+    expect(visitor.headline).to_have_text("12 clusters. The evidence is strong.")
+    for tab in ("How clusters split", "In random blocks"):
+        visitor.tab(tab)
+    visitor.slide("Try up to", -4)
+    expect(visitor.headline).to_contain_text("edge of the range")
+    visitor.press("Try up to 22")
+    visitor.press("Use 12 clusters")
+    expect(visitor.headline).to_have_text("12 clusters.")
+    visitor.press("Pin this run")
+    visitor.slide("Number of clusters", -7)
+    visitor.go("Compare")
+    expect(visitor.headline).to_contain_text("Run A is closest to the reference")
+    for tab in ("Agreement", "Cross-table", "With more links"):
+        visitor.tab(tab)
+    visitor.press("Use")
+    visitor.go("Cluster")
+    expect(visitor.headline).to_have_text("12 clusters.")
+
+
+def test_every_method_draws_all_its_tabs(visitor):
+    visitor.select("Or try a sample", "Iris")
+    visitor.go("Cluster")
+    for method in list(METHODS.values())[1:]:
+        visitor.select("Method", method.title)
+        for tab in visitor.page.get_by_role("tab").all_inner_texts()[2:]:
+            visitor.tab(tab)
+        assert len(visitor.marks()) == 150
+
+
+def test_runners_up_and_questions(visitor):
+    visitor.go("Cluster")
+    other = visitor.page.get_by_role("button", name="Use ").first.inner_text().removeprefix("Use ")
+    visitor.press(f"Use {other}")
+    expect(visitor.headline).to_contain_text(other)
+    visitor.press("(the best)")
+    visitor.go("Steer")
+    visitor.toggle("Ask me")
+    for answer in ("Not sure", "Different", "Same"):
+        visitor.press(answer)
+    visitor.tab("Import and export")
+    assert sorted(pd.read_csv(visitor.download("Download links"))["link"]) == ["apart", "together"]
