@@ -15,18 +15,18 @@ from covey.methods.auto.pool import build_pool
 from covey.methods.auto.scorer import WEIGHTS, forward, standardised
 from covey.metrics.many import agreement_matrix
 
-SCENES, NETS, WIDTHS, EPOCHS, BATCH = 4000, 6, (40, 16, 1), 24, 16
+SCENES, NETS, WIDTHS, EPOCHS, BATCH = 4000, 4, (40, 16, 1), 24, 16
 
 
 def example(seed):
     """A pool's features, and how good each candidate is."""
-    X, truth, kind = scene(seed)
+    X, truth, _ = scene(seed)
     pool, known = build_pool(X, np.random.default_rng(seed)), truth >= 0
     aris = np.array([agreement_matrix([truth[known], labels[known]])[0, 1] for labels in pool.labels])
     has_k = pool.labels.max(axis=1) + 1 == len(set(truth[known]))
     if truth.max() > 0 and aris.max() < 0.15:
         aris[0] = 0.2  # classes that nothing finds are no clusters
-    return features_of(pool, agreement_matrix(pool.labels[:, :1000])).astype(np.float32), aris, has_k, kind
+    return features_of(pool, agreement_matrix(pool.labels[:, :1000])).astype(np.float32), aris, has_k, pool.is_flat
 
 
 def train(examples, seed):
@@ -70,10 +70,14 @@ def fit(found, workers):
     def plain(array):
         return np.round(array.astype(float), 4).tolist()
 
-    stored = {"mean": plain(mean), "spread": plain(spread), "nets": [list(map(plain, net)) for net in nets]}
+    return {"mean": plain(mean), "spread": plain(spread), "nets": [list(map(plain, net)) for net in nets]}
+
+
+def save(found, workers):
+    stored = {name: fit([each for each in found if each[-1] == (name == "flat")], workers) for name in ("flat", "wide")}
     WEIGHTS.write_text(json.dumps(stored, separators=(",", ":")) + "\n")
 
 
 if __name__ == "__main__":
     with ProcessPoolExecutor() as workers:
-        fit(list(workers.map(example, range(SCENES), chunksize=10)), workers)
+        save(list(workers.map(example, range(SCENES), chunksize=10)), workers)

@@ -14,7 +14,7 @@ def test_from_names_to_next_months_file(visitor, browser, tmp_path):
     visitor.settle()
     labels = pd.read_csv(visitor.download("Download labels"), sep=";")
     assert set(labels["cluster_name"][labels["cluster"] == 0]) == {"Families"}
-    visitor.press("Set aside")
+    visitor.page.get_by_role("button", name="Set aside", exact=True).first.click()
     expect(visitor.headline).to_contain_text("4 clusters")
     narrowed = pd.read_csv(visitor.download("Download labels"), sep=";")
     assert ((narrowed["cluster_name"] == "Set aside") == (labels["cluster"] == 0)).all()

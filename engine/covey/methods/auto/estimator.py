@@ -122,7 +122,9 @@ class Auto(Steerable, ExemplarClusterer):
         if len(self._owners) >= _FEWEST_ROWS and len(sample.points) > 1:
             self._pool = pool = build_pool(sample.points[self._owners], random)
             agreement = agreement_matrix(pool.labels[:, :AGREEMENT_ROWS])
-            self._prior = Candidates(pool.labels, pool.families, scores_of(features_of(pool, agreement)), agreement)
+            self._prior = Candidates(
+                pool.labels, pool.families, scores_of(features_of(pool, agreement), pool.is_flat), agreement
+            )
 
     def _conclude(self, X: np.ndarray) -> None:
         low, high = (self.n_clusters,) * 2 if self.n_clusters else (self.min_clusters, self.max_clusters)

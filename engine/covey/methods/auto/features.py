@@ -54,7 +54,7 @@ def features_of(pool: Pool, agreement: np.ndarray) -> np.ndarray:
         np.log(rows),
         np.log(pool.dimension),
         np.log(pool.X.shape[1]),
-        pool.X.shape[1] <= 3,
+        pool.is_flat,
         pool.coarseness,
         spreads[0] / (spreads.sum() or 1),
         np.log(spreads.sum() ** 2 / ((spreads**2).sum() or 1) + 1e-9),

@@ -43,6 +43,10 @@ class Pool(NamedTuple):
     labels: np.ndarray  # candidates by rows, each from 0
     families: np.ndarray  # candidates by families: which made it
 
+    @property
+    def is_flat(self) -> bool:
+        return self.X.shape[1] <= 3
+
 
 def build_pool(rows: np.ndarray, random: np.random.Generator) -> Pool:
     columns, X, blurred, coarseness = _views(rows, random)

@@ -22,12 +22,12 @@ def standardised(features: np.ndarray, mean: np.ndarray, spread: np.ndarray) -> 
 
 
 @cache
-def _stored() -> tuple[np.ndarray, np.ndarray, list[list[np.ndarray]]]:
-    stored = json.loads(WEIGHTS.read_text())
+def _stored(is_flat: bool) -> tuple[np.ndarray, np.ndarray, list[list[np.ndarray]]]:
+    stored = json.loads(WEIGHTS.read_text())["flat" if is_flat else "wide"]
     return np.array(stored["mean"]), np.array(stored["spread"]), [list(map(np.array, net)) for net in stored["nets"]]
 
 
-def scores_of(features: np.ndarray) -> np.ndarray:
-    """The log odds that each candidate is the right one."""
-    mean, spread, nets = _stored()
+def scores_of(features: np.ndarray, is_flat: bool) -> np.ndarray:
+    """The log odds that each candidate is the right one. Valleys decide in few columns, and agreement in many."""
+    mean, spread, nets = _stored(is_flat)
     return np.mean([forward(net, standardised(features, mean, spread))[-1][:, 0] for net in nets], axis=0)

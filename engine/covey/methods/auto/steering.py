@@ -17,6 +17,8 @@ AGREEMENT_ROWS = 1000
 _MISTAKE = 0.03  # the chance that the right clustering breaks a link
 _LEADERS = 6
 _UNLIKE = 5.0  # the log odds that a new candidate loses per unit of ARI from one that was scored
+_UNSCORED = 2.0  # and for not having been scored itself
+_JOIN = 0.7  # what a candidate loses for each join that a must-link makes in it
 _REGIONS = 100
 _MAY_JOIN = 0.12
 _OPEN_MIND = 8  # questions are chosen as if at least this many candidates were still in the running
@@ -47,21 +49,28 @@ def with_evidence(pool: Pool, prior: Candidates, must: np.ndarray, cannot: np.nd
     made = _reweighted(pool, prior.labels[leaders], must, cannot) if len(must) + len(cannot) >= 5 else []
     # Fine candidates rarely break a cannot-link, and must-links can join their pieces into any shape.
     fine = np.argsort(-(prior.scores + evidence(prior.labels, must[:0], cannot)))[: 2 * _LEADERS]
-    sources = [*prior.labels[np.union1d(leaders, fine)], *made]
-    made += [
-        components(each.max() + 1, each[must], each[cannot][np.diff(each[cannot]).ravel() != 0])[each]
-        for each in sources
-    ]
-    known = {each.tobytes() for each in prior.labels}
-    new = list(
-        {each.tobytes(): each for each in map(in_order_of_appearance, made) if each.tobytes() not in known}.values()
-    )
+    sources = [(prior.labels[each], prior.scores[each]) for each in np.union1d(leaders, fine)]
+    sources += [(each, -np.inf) for each in made]
+    found = [(each, -np.inf) for each in made]
+    for labels, score in sources:
+        joined = components(labels.max() + 1, labels[must], labels[cannot][np.diff(labels[cannot]).ravel() != 0])
+        found.append((joined[labels], score - _JOIN * (len(joined) - len(set(joined)))))
+    inherited: dict[bytes, float] = {}
+    for labels, score in found:
+        key = in_order_of_appearance(labels).tobytes()
+        inherited[key] = max(score, inherited.get(key, -np.inf))
+    for place, labels in enumerate(prior.labels):
+        if (score := inherited.pop(labels.tobytes(), -np.inf)) > prior.scores[place]:
+            scores[place] += score - prior.scores[place]
+    new = [np.frombuffer(key, np.int32) for key in inherited]
     if not new:
         return prior._replace(scores=scores)
     labels, count = np.vstack([prior.labels, new]), len(scores)
     agreement = agreement_matrix(labels[:, :AGREEMENT_ROWS], known=prior.agreement)
     likeness = prior.scores - _UNLIKE * (1 - agreement[count:, :count])
-    own = likeness.max(axis=1) - 1 + evidence(labels[count:], must, cannot)
+    own = np.maximum(likeness.max(axis=1) - _UNSCORED, list(inherited.values())) + evidence(
+        labels[count:], must, cannot
+    )
     return Candidates(
         labels,
         np.vstack([prior.families, np.zeros((len(new), len(FAMILIES)), bool)]),
