@@ -22,7 +22,8 @@ from pages.widgets.headline import headline
 from pages.widgets.jobs import wait_for
 from pages.widgets.method import method_controls
 from pages.widgets.scatter import choose_projection, scatter, scatter_caption
-from pages.widgets.workspace import MOST_PINS, Shown, workspace
+from pages.widgets.store import workspace
+from pages.widgets.workspace import MOST_PINS, Shown
 
 
 def page() -> None:

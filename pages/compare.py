@@ -25,8 +25,9 @@ from pages.widgets.controls import choice, lazy_tabs, named, plain_table
 from pages.widgets.current import current_result
 from pages.widgets.jobs import wait_for
 from pages.widgets.scatter import choose_projection
+from pages.widgets.store import workspace
 from pages.widgets.text import safe
-from pages.widgets.workspace import MOST_PINS, workspace
+from pages.widgets.workspace import MOST_PINS
 
 _MOST_IN_A_CROSS_TABLE = 30
 

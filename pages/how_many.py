@@ -14,7 +14,7 @@ from pages.widgets.controls import choice, lazy_tabs
 from pages.widgets.current import current_prepared
 from pages.widgets.frame import page_named
 from pages.widgets.jobs import in_background, wait_for
-from pages.widgets.workspace import workspace
+from pages.widgets.store import workspace
 
 _WIDEST = 60
 _MORE_TO_COME = "*The slower criteria are still to come.*"

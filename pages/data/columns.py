@@ -11,7 +11,7 @@ from covey.data.prepare import SCALES
 from covey.data.roles import ROLES, assign_roles
 from covey.data.table import Table
 from pages.widgets.controls import control, editable_table, named
-from pages.widgets.workspace import workspace
+from pages.widgets.store import workspace
 
 _LOGS = {"auto": "Automatic", True: "Always", False: "Never"}
 _ROLE_HELP = (

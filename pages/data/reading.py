@@ -16,8 +16,8 @@ from covey.wording import counted, listed
 from pages.widgets.controls import control, editable_table, named
 from pages.widgets.frame import page_named
 from pages.widgets.jobs import wait_for
+from pages.widgets.store import workspace
 from pages.widgets.text import safe
-from pages.widgets.workspace import workspace
 
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", SPACES: "Spaces", "": "None (one column)"}
 _ENCODINGS = ["utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac-roman", "shift_jis", "gb18030", "euc-kr"]

@@ -7,7 +7,7 @@ import streamlit as st
 
 from covey.data.sources import SAMPLES, File, Generated, Sample
 from pages.widgets.controls import control, named, uploader
-from pages.widgets.workspace import workspace
+from pages.widgets.store import workspace
 
 _ROWS = [200, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000, 200_000, 500_000, 1_000_000]
 _SLIDERS: dict[str, tuple[str, str, Any, Any, Any]] = {

@@ -12,7 +12,8 @@ from covey.methods.auto.estimator import Auto
 from covey.plots.scatter import thumbnail
 from covey.wording import counted
 from pages.widgets.chart import chart
-from pages.widgets.workspace import Shown, workspace
+from pages.widgets.store import workspace
+from pages.widgets.workspace import Shown
 
 
 def runners_up(shown: Shown, projection: Projection) -> None:

@@ -9,8 +9,9 @@ from covey.plots.style import colour_of
 from covey.wording import counted
 from pages.widgets.aside import set_aside
 from pages.widgets.controls import choice, control, plain_table
+from pages.widgets.store import workspace
 from pages.widgets.text import safe
-from pages.widgets.workspace import Shown, workspace
+from pages.widgets.workspace import Shown
 
 _PER_PAGE = 12
 

@@ -21,8 +21,9 @@ from covey.wording import counted
 from pages.widgets.controls import choice, named, plain_table, uploader
 from pages.widgets.current import download
 from pages.widgets.jobs import wait_for
+from pages.widgets.store import workspace
 from pages.widgets.text import safe
-from pages.widgets.workspace import Shown, workspace
+from pages.widgets.workspace import Shown
 
 _FORMATS = {"csv": "CSV", "xlsx": "Excel", "parquet": "Parquet"}
 

@@ -23,8 +23,9 @@ from pages.widgets.current import current_prepared, current_result, download_lab
 from pages.widgets.headline import headline
 from pages.widgets.method import method_controls
 from pages.widgets.scatter import choose_projection, scatter, scatter_caption
+from pages.widgets.store import workspace
 from pages.widgets.text import safe
-from pages.widgets.workspace import Shown, workspace
+from pages.widgets.workspace import Shown
 
 _TOOLS = {
     "together": ":material/link: Together",

@@ -7,8 +7,9 @@ from covey.analysis.steering import name_of_row
 from covey.constraints.links import Link
 from covey.methods.auto.estimator import Auto
 from pages.steer import links as link_tools
+from pages.widgets.store import workspace
 from pages.widgets.text import safe
-from pages.widgets.workspace import Shown, workspace
+from pages.widgets.workspace import Shown
 
 _QUIET_ANSWERS = 4
 _FEW_ROWS = 0.01

@@ -15,7 +15,7 @@ from covey.export.links import write_links
 from covey.wording import counted, listed
 from pages.widgets.controls import control, editable_table, uploader
 from pages.widgets.current import download
-from pages.widgets.workspace import workspace
+from pages.widgets.store import workspace
 
 
 def add(prepared: Prepared, make: Callable[[], Sequence[Link]], kept: tuple[Link, ...] | None = None) -> None:

@@ -6,8 +6,9 @@ import streamlit as st
 from covey.analysis.aside import setting_aside
 from covey.errors import CoveyError
 from covey.wording import counted
+from pages.widgets.store import workspace
 from pages.widgets.text import safe
-from pages.widgets.workspace import Shown, workspace
+from pages.widgets.workspace import Shown
 
 
 def set_aside(is_dropped: np.ndarray) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from pages.widgets.workspace import workspace
+from pages.widgets.store import workspace
 
 
 def control(

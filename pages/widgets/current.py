@@ -11,7 +11,8 @@ from covey.analysis.run import Prepared, Result, prepare, run
 from covey.analysis.verdict import verdict_of
 from covey.export.labels import write_labels
 from pages.widgets.jobs import wait_for
-from pages.widgets.workspace import Shown, workspace
+from pages.widgets.store import workspace
+from pages.widgets.workspace import Shown
 
 
 def current_prepared() -> Prepared:

@@ -7,8 +7,8 @@ from streamlit.navigation.page import StreamlitPage
 
 from covey.errors import CoveyError
 from pages.widgets.jobs import reserve_progress
+from pages.widgets.store import release_old_workspaces, workspace
 from pages.widgets.text import safe
-from pages.widgets.workspace import release_old_workspaces, workspace
 
 _HERE = Path(__file__).parent
 _LOGO, _STYLE = (_HERE / "logo.svg").read_text(), (_HERE / "style.css").read_text()

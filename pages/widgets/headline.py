@@ -9,8 +9,9 @@ from covey.analysis.verdict import verdict_of
 from covey.methods.base import Steerable
 from covey.wording import counted
 from pages.widgets.aside import bring_back_button
+from pages.widgets.store import workspace
 from pages.widgets.text import safe
-from pages.widgets.workspace import Shown, workspace
+from pages.widgets.workspace import Shown
 
 
 def headline(shown: Shown, actions: Callable[[], object], cautious: bool = True) -> None:

@@ -11,8 +11,8 @@ import streamlit as st
 
 from covey.progress import Watch, watching
 from pages.widgets.server import compiler
+from pages.widgets.store import workspace
 from pages.widgets.text import safe
-from pages.widgets.workspace import workspace
 
 Outcome = TypeVar("Outcome")
 

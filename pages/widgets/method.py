@@ -8,7 +8,7 @@ from covey.analysis.run import Prepared
 from covey.methods.parameters import Parameter, parameters_of, published_settings
 from covey.methods.registry import METHODS
 from pages.widgets.controls import control, named
-from pages.widgets.workspace import workspace
+from pages.widgets.store import workspace
 
 
 def method_controls(prepared: Prepared) -> None:

@@ -1,16 +1,9 @@
-"""One visitor's table, settings and result. It outlives a refresh, in a bounded store on the server."""
+"""One visitor's table, settings and result."""
 
-import os
-import time
-from collections import OrderedDict
 from dataclasses import dataclass, field, replace
-from pathlib import Path
-from secrets import token_urlsafe
-from threading import Lock
 from typing import Any
 
 import numpy as np
-import streamlit as st
 
 from covey.analysis.answer import Answer
 from covey.analysis.numbering import matched_numbers, renumbered
@@ -19,17 +12,12 @@ from covey.analysis.run import Result
 from covey.constraints.links import Link
 from covey.data.reading import Reading
 from covey.data.sources import File, Sample, Source
-from covey.data.table import file_bytes
 from covey.export.project import Project
 from covey.methods.parameters import parameters_of
 from covey.methods.registry import METHODS
-from pages.widgets.server import COOKIE, is_token
 
-_MOST_WORKSPACES = 500
 MOST_PINS = 8
 _MOST_UNDOS = 200
-_MOST_BYTES = 4_000_000_000
-_IDLE_SECONDS = 12 * 3600
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +106,7 @@ class Workspace:
         """Go on with fewer rows. All work on the wider table waits for `widen`."""
         wider = [*self.wider, (self.recipe, self.shown, self.names, self.pins)]
         self.forget_rows()
-        self.recipe, self.shown, self.wider = recipe, None, wider
+        self.recipe, self.wider = recipe, wider
 
     def widen(self) -> None:
         *wider, last = self.wider or [(replace(self.recipe, links=(), aside=""), None, {}, [])]
@@ -142,7 +130,7 @@ class Workspace:
     def forget_rows(self) -> None:
         """Drop all that names a row, before the rows change."""
         self.undoable, self.redoable, self.pins, self.skipped = [], [], [], []
-        self.names, self.wider, self.new_file = {}, [], None
+        self.names, self.wider, self.new_file, self.shown = {}, [], None, None
         self.edit(links=(), aside="")
         self.change_settings({"alternative": 0})
 
@@ -174,37 +162,3 @@ class Workspace:
         uploads = sum(len(each.data) for each in sources if isinstance(each, File))
         prepared = self.shown and self.shown.result.prepared
         return uploads + (2 * prepared.X.nbytes + prepared.table.cells.nbytes if prepared else 0)
-
-
-_workspaces: OrderedDict[str, Workspace] = OrderedDict()
-_lock = Lock()
-
-
-def workspace() -> Workspace:
-    """This visitor's. A browser that refuses cookies keeps it until it refreshes."""
-    if "token" not in st.session_state:
-        cookie = st.context.cookies.get(COOKIE)
-        st.session_state.token = cookie if is_token(cookie) else token_urlsafe(32)
-    with _lock:
-        if (token := st.session_state.token) not in _workspaces:
-            _workspaces[token] = _fresh()
-        _workspaces.move_to_end(token)
-        space = _workspaces[token]
-        space.last_seen = time.monotonic()
-        return space
-
-
-def release_old_workspaces() -> None:
-    with _lock:
-        held = sum(each.bytes_held() for each in _workspaces.values())
-        for token, oldest in list(_workspaces.items())[:-1]:
-            is_idle = time.monotonic() - oldest.last_seen > _IDLE_SECONDS
-            if is_idle or len(_workspaces) > _MOST_WORKSPACES or (held > _MOST_BYTES and oldest.bytes_held() > 1e7):
-                held -= _workspaces.pop(token).bytes_held()
-
-
-def _fresh() -> Workspace:
-    space = Workspace()
-    if path := os.environ.get("COVEY_FILE"):
-        space.offer(File(Path(path).name, file_bytes(Path(path))))
-    return space
