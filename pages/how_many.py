@@ -44,7 +44,8 @@ def page() -> None:
             chart(criteria_heatmap(evidence, most), "criteria")
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.caption(
-                    "A dot is a criterion's choice, and darker is better. Cluster with another k:", width="content"
+                    "A dot is a criterion's choice, and a stronger blue is better. Cluster with another k:",
+                    width="content",
                 )
                 if k := st.pills("Use k", evidence.sweep.ks.tolist(), label_visibility="collapsed"):
                     _use(k)

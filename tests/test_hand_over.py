@@ -168,6 +168,11 @@ def test_assign_names_a_missing_column_and_keeps_links_and_conventions():
     lines = Sample().data.decode().splitlines()
     table = labeller.read(File("next.csv", "\n".join(lines[2:14]).encode()))
     assert (labeller.assign(table)[0] == answer.labels[:11]).all()
+    odd = labeller.read(File("odd.csv", "\n".join([lines[2], "C9;;;;;;;;;Gold;;", *lines[3:14]]).encode()))
+    assert labeller.assign(odd)[1][0] and "never saw: Gold" in labeller.notes(odd)[-1]
+    whole = answer.result.prepared.table
+    with pytest.raises(CoveyError, match="Every cell of “Age” is blank"):
+        labeller.assign(replace(whole, frame=whole.frame.assign(Age=np.nan)))
     with pytest.raises(CoveyError, match="lacks the column “Age”"):
         labeller.assign(replace(table, frame=table.frame.drop(columns="Age")))
 

@@ -24,7 +24,7 @@ def figure(value: float) -> str:
 
 
 def spoken(name: str) -> str:
-    """A column's name as it reads inside a sentence. Names in camel case or capitals stay as they are."""
+    """A column's name as it reads inside a sentence. Names that look like code stay as they are."""
     return " ".join(
-        word.lower() if word.istitle() and len(word) > 1 else word for word in name.replace("_", " ").split()
+        word.lower() if word.istitle() and word.isalpha() and len(word) > 1 else word for word in name.split()
     )

@@ -38,9 +38,7 @@ def page() -> None:
 
 
 def _heatmap(shown: Shown, explanation: Explanation) -> None:
-    st.caption(
-        "Each cluster's typical value. Blue is above the other rows and orange below. The most telling come first."
-    )
+    st.caption("Medians, unless marked as means, and shares. Blue is above the other rows, and orange below.")
     chart(traits_heatmap(explanation.profiles.traits, shown.numbers, shown.names()), "traits")
 
 

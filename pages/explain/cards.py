@@ -18,6 +18,7 @@ _PER_PAGE = 12
 
 def cards(shown: Shown, explanation: Explanation, stability: np.ndarray | None) -> None:
     order, names = np.argsort(shown.numbers).tolist(), shown.names()
+    st.caption("Click a name to change it. Values are medians, unless marked as means.")
     if noise := int((shown.labels < 0).sum()):
         st.button(f"Set aside the {counted(noise, 'row')} of noise", on_click=set_aside, args=(shown.labels < 0,))
     if len(order) > _PER_PAGE:
@@ -42,8 +43,7 @@ def _card(shown: Shown, explanation: Explanation, cluster: int, names: dict[int,
     holds = "Checking stability…" if stability is None else stability_in_words(stability)
     about = "Stability is the mean Jaccard similarity with the best match, over ten runs on random subsets."
     st.markdown(f"**{counted(size, 'row')}** ({size / len(shown.labels):.0%}) · {holds}", help=about)
-    traits = explanation.profiles.notable(cluster, features_only=False)
-    chosen = traits[:4] + [each for each in traits[4:] if each.is_level][:2]
+    chosen = explanation.profiles.highlights(cluster)
     lines = [
         f"- {safe(each.phrase)}: **{safe(each.inside)}** :gray[against {safe(each.overall)} overall]" for each in chosen
     ]

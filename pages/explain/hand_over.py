@@ -70,16 +70,16 @@ def new_file(shown: Shown) -> None:
     if not (new := space.new_file):
         return
 
-    def work() -> tuple[Table, np.ndarray, np.ndarray]:
+    def work() -> tuple[Table, np.ndarray, np.ndarray, list[str]]:
         labeller = labeller_of(shown)
-        return (table := labeller.read(new)), *labeller.assign(table)
+        return (table := labeller.read(new)), *labeller.assign(table), labeller.notes(table)
 
     key = ("assigned", shown.result.key, shown.numbers.tobytes(), new.key)
-    table, labels, is_unusual = wait_for("tab", key, lambda: cache.get(key, work))
+    table, labels, is_unusual, notes = wait_for("tab", key, lambda: cache.get(key, work))
     names, format = shown.names(), space.choices.get("format", "csv")
     st.success(safe(f"Labelled {counted(len(table), 'row')} of {new.name}. Unlike any cluster: {is_unusual.sum():,}."))
-    for doubt in [*table.doubts, *table.notes][:5]:
-        st.caption(safe(doubt))
+    if notes:
+        st.warning("  \n".join(map(safe, notes[:8])))
     before, after = (
         pd.Series(each).value_counts(normalize=True).rename(names) for each in (shown.all_labels(), labels)
     )

@@ -150,5 +150,8 @@ def side_by_side(prepared: Prepared, shown: Shown, rows: tuple[int, ...]) -> Non
     table = cells.iloc[:, 1:].T.set_axis([names[0], names[1] + " " * (names[0] == names[1])], axis=1)
     table.loc["(now in)"] = [shown.short_name(shown.labels[row]) for row in rows]
     st.dataframe(
-        table.iloc[np.roll(np.arange(len(table)), 1)], height="content" if len(table) <= 13 else 430, row_height=28
+        table.iloc[np.roll(np.arange(len(table)), 1)],
+        height="content" if len(table) <= 13 else 430,
+        row_height=28,
+        column_config={"_index": st.column_config.Column(width=125)},
     )

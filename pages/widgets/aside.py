@@ -16,7 +16,8 @@ def set_aside(is_dropped: np.ndarray) -> None:
     space = workspace()
     if space.shown and len(is_dropped) == len(space.shown.labels):
         try:
-            space.narrow(setting_aside(space.recipe, len(space.shown.result.prepared.whole), is_dropped))
+            recipe = setting_aside(space.recipe, len(space.shown.result.prepared.whole), is_dropped)
+            space.narrow(recipe, space.shown.labels[~is_dropped])
         except CoveyError as error:
             st.toast(safe(error))
 

@@ -43,6 +43,7 @@ class Workspace:
     wider: list[tuple[Recipe, Shown | None, dict[int, str], list[Recipe]]] = field(
         default_factory=list
     )  # before each setting aside
+    earlier_labels: np.ndarray | None = None  # what numbers the first result after rows are set aside
     new_file: File | None = None  # to be labelled
     undoable: list[tuple[Link, ...]] = field(default_factory=list)
     redoable: list[tuple[Link, ...]] = field(default_factory=list)
@@ -97,16 +98,19 @@ class Workspace:
         self.pins = [each for each in self.pins if each != recipe]
 
     def restore(self, recipe: Recipe) -> None:
-        """Undo brings back the links that this replaces."""
+        """The run that this replaces is pinned, if there is room. Undo brings back its links in any case."""
+        self.pin(self.recipe)
         if recipe.links != self.recipe.links:
             self.set_links(recipe.links)
         self.recipe = recipe
 
-    def narrow(self, recipe: Recipe) -> None:
-        """Go on with fewer rows. All work on the wider table waits for `widen`."""
-        wider = [*self.wider, (self.recipe, self.shown, self.names, self.pins)]
+    def narrow(self, recipe: Recipe, labels: np.ndarray) -> None:
+        """Go on with fewer rows, which had these labels. All work on the wider table waits for `widen`."""
+        wider, names = [*self.wider, (self.recipe, self.shown, self.names, self.pins)], self.names
         self.forget_rows()
         self.recipe, self.wider = recipe, wider
+        if np.ptp(labels):  # the parts of a single cluster are new, and take no name from it
+            self.earlier_labels, self.names = labels, dict(names)
 
     def widen(self) -> None:
         *wider, last = self.wider or [(replace(self.recipe, links=(), aside=""), None, {}, [])]
@@ -131,6 +135,7 @@ class Workspace:
         """Drop all that names a row, before the rows change."""
         self.undoable, self.redoable, self.pins, self.skipped = [], [], [], []
         self.names, self.wider, self.new_file, self.shown = {}, [], None, None
+        self.earlier_labels = None
         self.edit(links=(), aside="")
         self.change_settings({"alternative": 0})
 
@@ -143,7 +148,8 @@ class Workspace:
     def show(self, result: Result) -> Shown:
         shown = self.shown
         if shown is None or shown.result.key != result.key:
-            numbers = np.arange(result.k) if shown is None else matched_numbers(result.labels, shown.labels)
+            earlier, self.earlier_labels = shown.labels if shown else self.earlier_labels, None
+            numbers = np.arange(result.k) if earlier is None else matched_numbers(result.labels, earlier)
             numbers = self.numberings.setdefault(result.key, numbers)
             self.numberings = dict(list(self.numberings.items())[-_MOST_UNDOS:])
             labels, moved = renumbered(result.labels, numbers), None

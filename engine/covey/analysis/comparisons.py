@@ -26,7 +26,7 @@ def describe(recipe: Recipe) -> str:
     method = METHODS[recipe.method]
     declared = parameters_of(method)
     parts = [
-        f"{declared[name].label.lower()} {len(value) if isinstance(value, tuple | list) else value}"
+        f"{declared[name].label.lower()}: {len(value) if isinstance(value, tuple | list) else value}"
         for name, value in recipe.settings.items()
     ]
     parts += [counted(len(recipe.links), "link")] * bool(recipe.links) + [f"seed {recipe.seed}"] * bool(recipe.seed)

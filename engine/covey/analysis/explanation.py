@@ -78,4 +78,4 @@ def stability_of(result: Result) -> np.ndarray:
 def stability_in_words(jaccard: float) -> str:
     """Hennig's bands."""
     bands = ((0.85, "Very stable"), (0.75, "Stable"), (0.6, "Shifts at its edges"), (0.0, "Unstable"))
-    return f"{next(words for least, words in bands if jaccard >= least)} ({jaccard:.2f})"
+    return f"{next(words for least, words in bands if round(jaccard, 2) >= least)} ({jaccard:.2f})"

@@ -11,6 +11,7 @@ from covey.analysis.criteria import CRITERIA, Curve, curve_of
 from covey.analysis.recipe import Recipe
 from covey.analysis.run import Prepared, fit
 from covey.analysis.sweep import Sweep, sweep
+from covey.analysis.verdict import WEAK_SILHOUETTE
 from covey.methods.registry import METHODS
 from covey.progress import report
 from covey.threads import parallel_map
@@ -18,7 +19,6 @@ from covey.wording import counted
 
 ESTIMATORS = {"auto": 3.0, "rspce": 1.5, "kappa": 0.7, "covering": 1.0}  # with their weights in the verdict
 _TIE = 0.85
-_WEAK_SILHOUETTE = 0.25
 _BLOCK_CRITERIA = ("Silhouette", "Elbow", "Calinski-Harabasz", "Davies-Bouldin", "Krzanowski-Lai", "X-means", "Gap")
 
 
@@ -63,7 +63,7 @@ def judge(evidence: Evidence, has_structure: bool, most: int) -> KVerdict:
     k, second = ranked[0], next(iter(ranked[1:]), None)
     backers = f"{sum(choice == k for choice, _ in choices)} of {len(choices)} criteria and methods choose {k}."
     best = sorted(silhouettes, key=lambda each: -silhouettes[each])
-    is_weak = bool(silhouettes.get(k, 1) < _WEAK_SILHOUETTE)
+    is_weak = bool(silhouettes.get(k, 1) < WEAK_SILHOUETTE)
     beyond = sum(weight for choice, weight in choices if choice >= most)
     if len(evidence.sweep.path) > most and (k >= most or (beyond >= support[k] and best[:1] == [most])):
         detail = f"The criteria are still improving at {most}, so the best k may be larger."
@@ -73,7 +73,8 @@ def judge(evidence: Evidence, has_structure: bool, most: int) -> KVerdict:
     if is_weak and len(best) > 1 and k in best[:2] and silhouettes[best[0]] - silhouettes[best[1]] < 0.01:
         second = sum(best[:2]) - k
     elif second is None or support[second] < _TIE * support[k]:
-        kind = "weak" if is_weak else "clear" if support[k] > 0.55 * support.total() else "likely"
+        is_clear = support[k] > 0.55 * support.total() and evidence.estimates.get("auto", k) == k
+        kind = "weak" if is_weak else "clear" if is_clear else "likely"
         strength = {"weak": "Structure is weak.", "clear": "The evidence is strong.", "likely": "The evidence is fair."}
         detail = backers + (f" The runner-up is {second}." if second else "")
         return KVerdict(kind, k, second, f"{counted(k, 'cluster')}. {strength[kind]}", detail)
@@ -87,7 +88,7 @@ def difference_from_auto(evidence: Evidence, verdict: KVerdict) -> str:
         return ""
     if own == 1:
         return "Auto sees no natural clusters: the groups here are useful cuts, with no gaps between them."
-    return f"Auto finds {own}. The criteria here judge round clusters only, while Auto also weighs shape and density."
+    return f"Auto finds {own}. The criteria reward only the gaps between round clusters. Auto weighs other signs too."
 
 
 def _by_k(curve: Curve | None) -> Mapping[int, float]:

@@ -15,10 +15,13 @@ from covey.data.prepare import encode_table
 from covey.data.reading import Reading
 from covey.data.sources import File
 from covey.data.table import Table
+from covey.errors import CoveyError
 from covey.kernels.tree import build_tree
 from covey.methods.neighbours import nearest_of, neighbours
+from covey.wording import counted, listed
 
 _KNOWN_ROWS = 5000
+_ENOUGH_TO_TELL = 20  # rows, for a wholly blank column to be a fault of the file
 _UNUSUAL = 1.5  # times as far from any known row as nearly all known rows are from each other
 
 
@@ -46,10 +49,24 @@ class Labeller:
         wanted = Reading(sheet=sheet, decimal=decimal, day_first=day_first)
         return file.load(wanted) if decimal or day_first or sheet != table.reading.sheet else table
 
+    def notes(self, table: Table) -> list[str]:
+        """What was made up for in a table that `assign` has taken."""
+        notes = [*table.doubts, *table.notes]
+        if blanks := {each.name: count for each in self.encodings if (count := int(table.blanks[each.name]))}:
+            notes.append(f"Filled {counted(sum(blanks.values()), 'blank cell')} in {listed(list(blanks))}.")
+        for each in self.encodings:
+            if isinstance(each, LevelEncoding) and (unseen := each.unseen(table.frame[each.name])):
+                notes.append(f"“{each.name}” has values that the clusters never saw: {listed(unseen)}.")
+        return notes
+
     def assign(self, table: Table) -> tuple[np.ndarray, np.ndarray]:
         """Each row's cluster, and whether it is unlike any clustered row."""
         X = encode_table(self.encodings, table.frame)
+        blanks = table.frame[[each.name for each in self.encodings]].isna()
+        if len(table) >= _ENOUGH_TO_TELL and (empty := [f"“{name}”" for name in blanks if blanks[name].all()]):
+            raise CoveyError(f"Every cell of {listed(empty)} is blank, so the rows cannot be placed.")
         is_unusual = nearest_of(self.known, X, _UNUSUAL * self.usual_gap, "Checking the rows") < 0
+        is_unusual |= blanks.to_numpy().mean(axis=1) > 0.5  # filling made them look average
         if sha256(X.data).hexdigest() == self.digest:
             return self.labels, is_unusual
         labels = np.append(self.numbers, -1)[

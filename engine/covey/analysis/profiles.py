@@ -27,12 +27,21 @@ class Trait(NamedTuple):
     phrase: str  # "high income"
     inside: str  # the cluster's typical value, or its share
     overall: str
-    is_level: bool = False
+    levels: tuple[tuple[str, float, float], ...] = ()  # of a category: each level, with its share and its lead
+
+    @property
+    def is_level(self) -> bool:
+        return bool(self.levels)
 
 
 class Profiles(NamedTuple):
     traits: dict[str, dict[int, Trait]]  # by column and cluster; a category gives its most over-represented level
     features: list[str]
+
+    def highlights(self, cluster: int) -> list[Trait]:
+        """The strongest few among all described columns, and the next over-represented categories."""
+        traits = self.notable(cluster, features_only=False)
+        return traits[:4] + [each for each in traits[4:] if each.is_level][:2]
 
     def notable(self, cluster: int, features_only: bool = True) -> list[Trait]:
         found = [
@@ -91,6 +100,7 @@ def _number_traits(values: pd.Series, labels: np.ndarray, unit: str) -> dict[int
     ranks, sizes = rankdata(numbers), np.bincount(labels + 1)
     # The median of a small count hides the difference: 0 children against 0.
     average = np.mean if len(np.unique(numbers[:500])) <= 10 and np.ptp(numbers) <= 10 else np.median
+    prefix = "mean " if average is np.mean and not is_date else ""
     leads = 2 * (np.bincount(labels + 1, ranks) / sizes.clip(1) - (len(ranks) + 1) / 2) / (len(ranks) - sizes).clip(1)
     words, unit = (("early", "late"), "date") if is_date else (("low", "high"), unit)
     groups, overall = (
@@ -99,7 +109,7 @@ def _number_traits(values: pd.Series, labels: np.ndarray, unit: str) -> dict[int
     )
     return {
         cluster: Trait(
-            name, float(lead), f"{words[int(lead > 0)]} {spoken(name)}", shown(average(group), unit), overall
+            name, float(lead), f"{words[int(lead > 0)]} {spoken(name)}", prefix + shown(average(group), unit), overall
         )
         for cluster, (lead, group) in enumerate(zip(leads[1:], groups[1:], strict=True))
         if len(group)
@@ -116,7 +126,14 @@ def _level_traits(values: pd.Series, labels: np.ndarray) -> dict[int, Trait]:
         leads = shares - (totals - inside) / max(1, len(codes) - inside.sum())
         top = int(leads.argmax())
         share, overall = f"{shares[top]:.0%}", f"{totals[top] / len(codes):.0%}"
-        traits[cluster] = Trait(name, float(leads[top]), level_phrase(name, levels, top), share, overall, True)
+        traits[cluster] = Trait(
+            name,
+            float(leads[top]),
+            level_phrase(name, levels, top),
+            share,
+            overall,
+            tuple(zip(levels, shares, leads, strict=True)),
+        )
     return traits
 
 

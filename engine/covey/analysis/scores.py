@@ -14,7 +14,7 @@ from covey.progress import report
 PAIR_ROWS = 10_000
 
 READINGS = {
-    "Silhouette": "From -1 to 1. Above 0.5 the clusters stand well apart; below 0.25 they run into each other.",
+    "Silhouette": "From -1 to 1. Above 0.5 the clusters stand well apart; below 0.3 they run into each other.",
     "Davies-Bouldin": "Lower is better. Below 1, clusters are narrower than the gaps between them.",
     "Calinski-Harabasz": "Higher is better. Compare it between runs on the same table.",
     "Dunn": "Higher is better: the smallest gap over the widest cluster. One stray row can lower it.",

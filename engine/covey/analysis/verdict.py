@@ -9,7 +9,7 @@ from covey.data.matrix import sample_rows
 from covey.methods.saved import SavedModel
 from covey.wording import counted
 
-_WEAK_SILHOUETTE = 0.3
+WEAK_SILHOUETTE = 0.3
 _ROWS = 2000
 
 
@@ -42,7 +42,7 @@ def _judge(result: Result) -> Verdict:
     headline = f"{found}. {result.model.support_sentence()}".strip()
     if structure:
         return Verdict(headline, f"With these settings {title} parts no groups, though some exist.", structure.best_k)
-    if (silhouette := _rough_silhouette(result)) >= _WEAK_SILHOUETTE:
+    if (silhouette := _rough_silhouette(result)) >= WEAK_SILHOUETTE:
         return Verdict(headline)
     caution = (
         f"Structure is weak: the clusters run into each other (silhouette about {silhouette:.2f}). "

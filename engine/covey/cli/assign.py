@@ -27,4 +27,4 @@ def main(arguments: list[str]) -> None:
         labels, is_unusual = project.labeller.assign(table)
         write_labels(table, labels, file, format, project.names, is_unusual)
     summary = f"Wrote {counted(len(table), 'row')} to {options.out}. Unlike any cluster: {is_unusual.sum():,}."
-    report_to_terminal([*table.doubts, *table.notes], summary)
+    report_to_terminal(project.labeller.notes(table), summary)

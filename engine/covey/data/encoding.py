@@ -90,9 +90,15 @@ class LevelEncoding(NamedTuple):
             points = np.array([[0.0], [FLAG_STEP]]) if count == 2 else np.eye(count)
         points = np.vstack([points, points.mean(axis=0)]) * self.weight  # an unseen level favours none
         codes, spellings = levels_of(values)
-        known = level_keys(pd.Series(self.levels, dtype=str))
-        places = dict(zip(known, range(count), strict=True))
-        return points[np.array([places.get(key, -1) for key in level_keys(pd.Series(spellings, dtype=str))])[codes]]
+        return points[self._places(spellings)[codes]]
+
+    def unseen(self, values: pd.Series) -> list[str]:
+        spellings = levels_of(values)[1]
+        return [each for each, place in zip(spellings, self._places(spellings), strict=True) if each and place < 0]
+
+    def _places(self, spellings: list[str]) -> np.ndarray:
+        places = {key: place for place, key in enumerate(level_keys(pd.Series(self.levels, dtype=str)))}
+        return np.array([places.get(key, -1) for key in level_keys(pd.Series(spellings, dtype=str))])
 
 
 def levels_of(values: pd.Series) -> tuple[np.ndarray, list[str]]:

@@ -70,10 +70,11 @@ def write_report(answer: Answer, file: IO[bytes]) -> None:
             scatter.update_layout(legend={"orientation": "h", "y": -0.15}, margin_r=10), f"{projection.caption} {shown}"
         ),
         _tag("h2", "The clusters"),
+        _tag("small", "Values are medians, unless marked as means."),
     ]
     for cluster in order[:_MOST_CARDS]:
         number, rule = int(answer.numbers[cluster]), explanation.rules.get(cluster)
-        traits = [(each.phrase, each.inside, each.overall) for each in explanation.profiles.notable(cluster, False)[:6]]
+        traits = [(each.phrase, each.inside, each.overall) for each in explanation.profiles.highlights(cluster)]
         parts += [
             f'<section style="border-color: {colour_of(number)}">',
             _tag("h3", f"{names[number]} ({counted(result.sizes[cluster], 'row')})"),
@@ -90,7 +91,7 @@ def write_report(answer: Answer, file: IO[bytes]) -> None:
         _tag("h2", "Column by column"),
         _figure(
             traits_heatmap(explanation.profiles.traits, answer.numbers, columns),
-            "Typical values. Blue is above the other rows, and orange below.",
+            "Medians, unless marked as means, and shares. Blue is above the other rows, and orange below.",
         ),
         _tag("h2", "How they were found"),
         _tag(

@@ -1,32 +1,10 @@
 """Passes over all pairs of rows, in linear memory."""
 
-from typing import Any
-
 import numpy as np
 
-from covey.kernels.jit import helper, kernel
+from covey.kernels.jit import kernel
 from covey.kernels.lanes import LANES, bits_below, greater, lesser, load, root, spread, store, sum_of
-from covey.kernels.tiles import aligned, fill_tile, squared_distances, squared_distances_to_two
-
-
-@helper
-def _sweep(
-    tile: np.ndarray, is_filled: Any, X: np.ndarray, first: int, stop: int, toward: np.ndarray
-) -> tuple[Any, Any, Any]:
-    """From each lane to a run of rows: the summed distance, and the least and greatest squared one."""
-    total, nearest, farthest = spread(0.0), spread(np.inf), spread(0.0)
-    for row in range(first, stop, 2):
-        is_pair = row + 1 < stop
-        one, other = squared_distances_to_two(tile, X, row, row + is_pair)
-        nearest, farthest = lesser(nearest, lesser(one, other)), greater(farthest, greater(one, other))
-        one = root(one) * is_filled
-        total = total + one
-        toward[np.uint64(row)] += sum_of(one)
-        if is_pair:
-            other = root(other) * is_filled
-            total = total + other
-            toward[np.uint64(row + 1)] += sum_of(other)
-    return total, nearest, farthest
+from covey.kernels.tiles import aligned, fill_tile, squared_distances
 
 
 @kernel
@@ -43,13 +21,22 @@ def pair_summaries(X: np.ndarray, count: int, ends: np.ndarray, out: np.ndarray,
         for lane in range(LANES):
             found[lane] = lane < filled
         is_filled = load(found, 0)
-        total, _, farthest = _sweep(tile, is_filled, X, 0, ends[0], toward)
+        total, farthest = spread(0.0), spread(0.0)
+        for other in range(ends[0]):
+            squared = squared_distances(tile, X, other)
+            distance = root(squared) * is_filled
+            total, farthest = total + distance, greater(farthest, squared)
+            toward[other] += sum_of(distance)
         store(found, 0, total)
         store(found, 2 * LANES, farthest)
         between, nearest = spread(np.inf), spread(np.inf)
         for cluster in range(1, len(ends)):
-            total, least, _ = _sweep(tile, is_filled, X, ends[cluster - 1], ends[cluster], toward)
-            nearest = lesser(nearest, least)
+            total = spread(0.0)
+            for other in range(ends[cluster - 1], ends[cluster]):
+                squared = squared_distances(tile, X, other)
+                distance = root(squared) * is_filled
+                total, nearest = total + distance, lesser(nearest, squared)
+                toward[np.uint64(other)] += sum_of(distance)
             between = lesser(between, total * spread(1 / (ends[cluster] - ends[cluster - 1])))
         store(found, LANES, between)
         store(found, 3 * LANES, nearest)

@@ -13,7 +13,6 @@ from covey.data.encoding import as_numbers, levels_of
 from covey.metrics.agreement import cross_table
 from covey.plots.heatmap import DIVERGING, formatted, heatmap
 from covey.plots.style import axis, colour_of, figure_of, line, plain
-from covey.wording import spoken
 
 _MOST_COLUMNS = 40
 _MOST_CLUSTERS = 20
@@ -23,20 +22,12 @@ _MOST_LEVELS = 12
 def traits_heatmap(
     traits: Mapping[str, Mapping[int, Trait]], numbers: np.ndarray, names: Mapping[int, str]
 ) -> go.Figure:
-    """The columns that tell most come first. A category shows its most over-represented level."""
+    """The columns that tell most come first. A category shows the share of its most telling level."""
     clusters = np.argsort(numbers)[:_MOST_CLUSTERS].tolist()
     columns = sorted(traits, key=lambda name: -sum(abs(each.lead) for each in traits[name].values()))[:_MOST_COLUMNS]
-    cells = [[traits[name].get(cluster) for cluster in clusters] for name in columns]
-
-    def text(trait: Trait) -> str:
-        level = {spoken(trait.column): "yes", f"no {spoken(trait.column)}": "no"}.get(
-            trait.phrase
-        ) or trait.phrase.removeprefix(spoken(trait.column))
-        return plain(f"{level.strip()[:12]} {trait.inside}" if trait.is_level else trait.inside)
-
-    leads = np.array([[each.lead if each else np.nan for each in row] for row in cells])
-    texts = [[text(each) if each else "" for each in row] for row in cells]
-    figure = heatmap(leads, columns, clusters, texts, (-1, 1), DIVERGING)
+    rows = [_heatmap_row(name, [traits[name].get(cluster) for cluster in clusters]) for name in columns]
+    labels, leads, texts = zip(*rows, strict=True)
+    figure = heatmap(np.array(leads), labels, clusters, texts, (-1, 1), DIVERGING)
     titles = [
         "<br>".join(
             map(
@@ -54,6 +45,21 @@ def traits_heatmap(
     return figure.update_layout(
         xaxis={"side": "top", "ticktext": titles, "tickangle": 0}, height=110 + 26 * len(columns)
     )
+
+
+def _heatmap_row(column: str, traits: list[Trait | None]) -> tuple[str, list[float], list[str]]:
+    levels = np.array([[level[1:] for level in each.levels] for each in traits if each and each.is_level])
+    if len(levels) < len(traits):
+        return (
+            column,
+            [each.lead if each else np.nan for each in traits],
+            [plain(each.inside) if each else "" for each in traits],
+        )
+    names = [level[0] for each in traits[:1] if each for level in each.levels]
+    flags = [place for place, name in enumerate(names) if name in ("True", "1")]
+    place = flags[0] if flags and len(names) <= 3 else int(np.abs(levels[:, :, 1]).sum(axis=0).argmax())
+    title = {"": "blank", "True": "yes"}.get(names[place], names[place])
+    return f"{column[:24]}: {title}", levels[:, place, 1].tolist(), [f"{share:.0%}" for share in levels[:, place, 0]]
 
 
 def distribution_figure(values: pd.Series, labels: np.ndarray, name_of: Callable[[int], str]) -> go.Figure:

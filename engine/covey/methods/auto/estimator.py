@@ -12,7 +12,7 @@ from covey.errors import CoveyError
 from covey.methods.auto.features import features_of
 from covey.methods.auto.pool import FAMILIES, MOST_K, build_pool, in_order_of_appearance
 from covey.methods.auto.scorer import scores_of
-from covey.methods.auto.steering import AGREEMENT_ROWS, Candidates, questions, unexplained, with_evidence
+from covey.methods.auto.steering import AGREEMENT_ROWS, Candidates, questions, second_looks, unexplained, with_evidence
 from covey.methods.base import ExemplarClusterer, Steerable
 from covey.methods.carry import carry_links
 from covey.methods.graph import distinct_sample
@@ -82,7 +82,7 @@ class Auto(Steerable, ExemplarClusterer):
         if self.n_clusters_ < 2 or self._backers is None:
             return ""
         if len(self._backers) < 2:
-            return f"Best seen by {self._backers[0]}." if self._backers else "Shaped by your links."
+            return f"Best seen by {self._backers[0]}." if self._backers else "Shaped by the links."
         sentence = f"{listed(self._backers)} agree."
         return sentence if sentence.startswith("k-") else sentence[0].upper() + sentence[1:]
 
@@ -102,7 +102,12 @@ class Auto(Steerable, ExemplarClusterer):
         row_of, found = np.empty(len(self._sample.points), int), []
         row_of[self._sample.of_row] = np.arange(len(self._sample.of_row))
         row_of[self._sample.of_row[self._sample.rows]] = self._sample.rows
-        for pair in questions(self._pool, self._candidates, self._current, settled, 2 * count + 2 * len(links) + 20):
+        is_must = np.arange(len(links)) < len(links.must)
+        # In many columns classes overlap, so surprises are usual and not worth a question each.
+        checks = second_looks(self._pool, self._prior, settled, is_must) if self._pool.is_flat else []
+        for pair in checks + questions(
+            self._pool, self._candidates, self._current, settled, 2 * (count + len(links)) + 20
+        ):
             a, b = sorted(row_of[self._owners[list(pair)]].tolist())
             low, high = sorted((groups.get(a, -1 - a), groups.get(b, -1 - b)))
             if low != high and (low, high) not in apart and (a, b) not in found:

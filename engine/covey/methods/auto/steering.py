@@ -19,6 +19,8 @@ _LEADERS = 6
 _UNLIKE = 5.0  # the log odds that a new candidate loses per unit of ARI from one that was scored
 _UNSCORED = 2.0  # and for not having been scored itself
 _JOIN = 0.7  # what a candidate loses for each join that a must-link makes in it
+_SURPRISING = 0.06
+_NEXT_DOOR = 12
 _REGIONS = 100
 _MAY_JOIN = 0.12
 _OPEN_MIND = 8  # questions are chosen as if at least this many candidates were still in the running
@@ -106,7 +108,21 @@ def unexplained(labels: np.ndarray, links: Links, points: np.ndarray) -> np.ndar
     is_broken = is_must != is_within
     against, backing = np.bincount(pairs, ~is_broken)[pairs], np.bincount(pairs, is_broken)[pairs]
     # A newer link between two clusters may simply overrule an older one, so it takes a majority to doubt it.
-    return is_broken & (against > backing * np.where(is_within, 1.5, 1) - (len(ends) >= 8))
+    return is_broken & (against > backing * np.where(is_within, 1.5, 1) - (len(ends) >= 6))
+
+
+def second_looks(pool: Pool, prior: Candidates, settled: np.ndarray, is_must: np.ndarray) -> list[tuple[int, int]]:
+    """An answer that nearly all candidates spoke against may be a slip, so it is asked again of the rows next door."""
+    together = softmax(prior.scores) @ (prior.labels[:, settled[:, 0]] == prior.labels[:, settled[:, 1]])
+    near, found = pool.graph.near[:, :_NEXT_DOOR], []
+    for place in np.flatnonzero(np.where(is_must, together, 1 - together) < _SURPRISING)[-20:].tolist():
+        first, second = (np.isin(settled, near[end]) for end in settled[place])
+        alike = (first & second[:, ::-1]).any(axis=1)
+        lead = 2 * (is_must[alike] == is_must[place]).sum() - alike.sum()
+        a, b = (near[end][~np.isin(near[end], settled)] for end in settled[place])
+        if alike.sum() < 3 and lead in (0, 1) and len(a) and len(b):
+            found.append((int(a[0]), int(b[0])))
+    return found
 
 
 def questions(
