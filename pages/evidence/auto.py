@@ -29,7 +29,7 @@ def runners_up(shown: Shown, projection: Projection) -> None:
                 chart(
                     thumbnail(small, X, renumbered(labels, matched_numbers(labels, shown.labels))), f"runner-up-{place}"
                 )
-                title = f"Use {counted(labels.max() + 1, 'cluster')}{' (the best)' * (not place)}"
+                title = f"Use {'these ' * int(labels.max() + 1 == shown.result.k)}{counted(labels.max() + 1, 'cluster')}{' (the best)' * (not place)}"
                 st.button(
                     title,
                     key=f"use-{place}",

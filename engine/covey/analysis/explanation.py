@@ -53,6 +53,9 @@ def stability_of(result: Result) -> np.ndarray:
 
     def make() -> np.ndarray:
         X, model, found = result.prepared.X, result.refittable, np.full((_RESAMPLES, result.k), np.nan)
+        # As in clusterboot, k is held where the method allows: the question is whether these groups return.
+        held = {"n_clusters": max(1, result.k), "alternative": 0}
+        settings = {name: value for name, value in held.items() if name in model.get_params()}
         for turn in range(_RESAMPLES):
             report("Checking that the clusters hold", turn / _RESAMPLES)
             # A radius or a count of neighbours means something else on far fewer rows.
@@ -62,7 +65,7 @@ def stability_of(result: Result) -> np.ndarray:
                 rows = np.union1d(rows, model.links_.rows)
                 links = [np.searchsorted(rows, pairs) for pairs in (model.links_.must, model.links_.cannot)]
             try:
-                again = clone(model).set_params(random_state=turn).fit(X[rows], None, *links).labels_
+                again = clone(model).set_params(random_state=turn, **settings).fit(X[rows], None, *links).labels_
             except CoveyError:
                 continue
             shared = cross_table(result.labels[rows] + 1, again + 1)

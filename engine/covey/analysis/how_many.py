@@ -60,7 +60,7 @@ def judge(evidence: Evidence, has_structure: bool, most: int) -> KVerdict:
         detail = "No split is tighter than in a shapeless cloud, whatever the criteria choose. You can still slice."
         return KVerdict("none", ranked[0] if ranked else 2, None, "No natural clusters.", detail)
     silhouettes = _by_k(curves.get("Silhouette"))
-    k, second = ranked[0], next(iter(ranked[1:]), None)
+    k, second = ranked[0], next((each for each in ranked[1:] if each < most), None)
     backers = f"{sum(choice == k for choice, _ in choices)} of {len(choices)} criteria and methods choose {k}."
     best = sorted(silhouettes, key=lambda each: -silhouettes[each])
     is_weak = bool(silhouettes.get(k, 1) < WEAK_SILHOUETTE)

@@ -58,7 +58,7 @@ def _heatmap_row(column: str, traits: list[Trait | None]) -> tuple[str, list[flo
     names = [level[0] for each in traits[:1] if each for level in each.levels]
     flags = [place for place, name in enumerate(names) if name in ("True", "1")]
     place = flags[0] if flags and len(names) <= 3 else int(np.abs(levels[:, :, 1]).sum(axis=0).argmax())
-    title = {"": "blank", "True": "yes"}.get(names[place], names[place])
+    title = "yes" if flags and len(names) <= 3 else names[place] or "blank"
     return f"{column[:24]}: {title}", levels[:, place, 1].tolist(), [f"{share:.0%}" for share in levels[:, place, 0]]
 
 
