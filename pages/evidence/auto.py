@@ -29,7 +29,9 @@ def runners_up(shown: Shown, projection: Projection) -> None:
                 chart(
                     thumbnail(small, X, renumbered(labels, matched_numbers(labels, shown.labels))), f"runner-up-{place}"
                 )
-                title = f"Use {'these ' * int(labels.max() + 1 == shown.result.k)}{counted(labels.max() + 1, 'cluster')}{' (the best)' * (not place)}"
+                found = counted(labels.max() + 1, "cluster")
+                title = f"Use these {found}" if labels.max() + 1 == shown.result.k else f"Use {found}"
+                title += "" if place else " (the best)"
                 st.button(
                     title,
                     key=f"use-{place}",

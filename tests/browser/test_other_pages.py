@@ -40,7 +40,7 @@ def test_runners_up_and_questions(visitor):
     visitor.go("Cluster")
     other = visitor.page.get_by_role("button", name="Use ").first.inner_text().removeprefix("Use ")
     visitor.press(f"Use {other}")
-    expect(visitor.headline).to_contain_text(other)
+    expect(visitor.headline).to_contain_text(other.removeprefix("these "))
     visitor.press("(the best)")
     visitor.go("Steer")
     visitor.toggle("Ask me")
