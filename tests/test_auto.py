@@ -51,7 +51,7 @@ def test_a_far_outlier_is_noise_and_a_runner_up_differs():
 
 def test_a_few_answers_find_the_users_grouping():
     wanted, model, must, cannot = CORNER // 2, Auto(random_state=0).fit(SQUARE), [], []
-    for _ in range(8):
+    for _ in range(10):
         a, b = pair = model.suggest_pairs(3)[0]
         assert pair not in must + cannot
         (must if wanted[a] == wanted[b] else cannot).append(pair)

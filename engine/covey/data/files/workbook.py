@@ -26,11 +26,15 @@ def read_sheet(data: bytes, sheet: str | None) -> tuple[Grid, str, list[str]]:
         names = [each.name for each in sorted(worksheets, key=lambda each: each.visible != SheetVisibleEnum.Visible)]
         if not names or (sheet is not None and sheet not in names):
             raise CoveyError(f"The workbook has no sheet {sheet or 'of cells'!r}. It has: {', '.join(names)}.")
-        chosen = workbook.get_sheet_by_name(sheet or names[0])
+        chosen = workbook.get_sheet_by_name(sheet or names[0], load_merged_cells=False)
         for name in names[1:] if sheet is None else []:
             if chosen.height > 5 and chosen.width > 1:
                 break
-            chosen = max(chosen, workbook.get_sheet_by_name(name), key=lambda each: each.height * each.width)
+            chosen = max(
+                chosen,
+                workbook.get_sheet_by_name(name, load_merged_cells=False),
+                key=lambda each: each.height * each.width,
+            )
         check_shape(chosen.height, chosen.width, MOST_SHEET_CELLS)
         rows = chosen.iter_rows(preserve_errors=True) if chosen.height else iter(())
         return grid_of(([_as_text(cell) for cell in row] for row in rows), chosen.width), chosen.name, names
