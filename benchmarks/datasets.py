@@ -10,7 +10,7 @@ from scenes import FLAT, scene
 
 import covey
 
-FOLDER = Path(sys.argv[1]) if len(sys.argv) > 1 else None
+FOLDER = next((Path(each) for each in sys.argv[1:] if not each.startswith("--")), None)
 _UNSEEN_SEEDS = range(1_002_340, 1_002_436)
 
 
