@@ -153,10 +153,9 @@ class Auto(Steerable, ExemplarClusterer):
         self.alternatives_ = [candidates.labels[place, self._places] for place in ranked]
         best = ranked[min(self.alternative, len(ranked) - 1)]
         self._current = labels = self._carried(candidates.labels[best], links, points)
-        if (bounded := low > 1 or high < MOST_K) and links.broken(labels[self._point_of_row(np.arange(len(X)))]) + (
-            not low <= labels.max() + 1 <= high
-        ):
-            return self._slice(X, low, high, labels.max() + 1)
+        bounded, k = low > 1 or high < MOST_K, labels.max() + 1
+        if bounded and (not low <= k <= high or links.broken(labels[self._places][self._sample.of_row])):
+            return self._slice(X, low, high, k)
         if not bounded and labels.any():
             kept = without_small(
                 without_outliers(labels, pool.graph.k_distances(6)), pool.graph.weights, _FEWEST_IN_A_CLUSTER, points

@@ -23,8 +23,8 @@ def sort_out_rims(graph: Graph, labels: np.ndarray, k_distances: np.ndarray, lev
         own_level = (counts.cumsum(axis=1) >= np.maximum(least, 0.1 * counts.sum(axis=1))[:, None]).argmax(axis=1)
         is_sparser = levels.of_point > own_level[labels]
         touches_core = ~is_sparser[graph.near] & (graph.distances <= levels.eps[own_level[labels]][:, None])
-        loose = np.flatnonzero(is_sparser & ~touches_core.any(axis=1))
-        is_loose = np.isin(np.arange(len(labels)), loose)
+        is_loose = is_sparser & ~touches_core.any(axis=1)
+        loose = np.flatnonzero(is_loose)
         near = graph.near[loose, 1:least]
         pairs = np.column_stack([np.repeat(loose, near.shape[1]), near.ravel()])
         patches = components(len(labels), pairs[is_loose[pairs[:, 1]]])
