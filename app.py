@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages import cluster, compare, data, explain, how_many, steer
+from pages import cluster, compare, data, explain, how_many, learn, steer
 from pages.widgets import server
 from pages.widgets.frame import run_page
 
@@ -16,6 +16,7 @@ def main() -> None:
             st.Page(steer.page, title="Steer", icon=":material/link:", url_path="steer"),
             st.Page(compare.page, title="Compare", icon=":material/compare:", url_path="compare"),
             st.Page(explain.page, title="Explain", icon=":material/description:", url_path="explain"),
+            st.Page(learn.page, title="Learn", icon=":material/school:", url_path="learn"),
         ]
     )
 

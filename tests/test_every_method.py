@@ -6,9 +6,9 @@ from helpers import ari, blobs, cluster
 from sklearn.utils.estimator_checks import check_estimator
 
 from covey import threads
-from covey.methods.parameters import parameters_of
 from covey.methods.registry import METHODS
 from covey.metrics import agreement
+from covey.parameters import parameters_of
 from covey.progress import Cancelled, Watch, watching
 
 pytestmark = pytest.mark.parametrize("name", METHODS)

@@ -30,7 +30,7 @@ def test_blocks_are_disjoint_when_they_can_be():
 
 def test_shells_recover_a_gamma_mixture():
     truth = np.repeat([0, 1, 2], 1500)
-    assert ari(truth, shells(gamma.rvs(np.array([30, 200, 600])[truth], random_state=0))) > 0.95
+    assert ari(truth, shells(gamma.rvs(np.array([30, 200, 600])[truth], random_state=0)).of_row) > 0.95
 
 
 def test_merge_by_hand():

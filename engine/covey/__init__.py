@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 from covey.errors import CoveyError
 
 if TYPE_CHECKING:
-    from covey import metrics, plot
+    from covey import metrics
     from covey.data.generate import make_mixture
     from covey.data.prepare import Prepare
+    from covey.data.shapes import make_shapes
     from covey.data.table import read_table
     from covey.methods.auto.estimator import Auto
     from covey.methods.covering.estimator import CoveringKMeans
@@ -43,8 +44,8 @@ __all__ = [
     "Prepare",
     "XMeans",
     "make_mixture",
+    "make_shapes",
     "metrics",
-    "plot",
     "read_table",
 ]
 
@@ -68,6 +69,7 @@ _HOMES = {
     "SSMD": "covey.methods.ssmd.estimator",
     "XMeans": "covey.methods.xmeans",
     "make_mixture": "covey.data.generate",
+    "make_shapes": "covey.data.shapes",
     "read_table": "covey.data.table",
 }
 

@@ -1,6 +1,6 @@
 """Progress and cancellation. Long work calls `report` or `checkpoint`; whoever started it holds the `Watch`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -15,6 +15,7 @@ class Watch:
     text: str = "Starting"
     fraction: float = 0.0
     cancelled: bool = False
+    give_way: Callable[[], object] | None = None  # called at every checkpoint, and may pause the work
 
 
 _watch: ContextVar[Watch | None] = ContextVar("watch", default=None)
@@ -30,8 +31,11 @@ def watching(watch: Watch) -> Iterator[None]:
 
 
 def checkpoint() -> None:
-    watch = _watch.get()
-    if watch is not None and watch.cancelled:
+    if (watch := _watch.get()) is None:
+        return
+    if watch.give_way:
+        watch.give_way()
+    if watch.cancelled:
         raise Cancelled
 
 

@@ -1,19 +1,30 @@
 """Data: what am I clustering?"""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 import streamlit as st
 
+from covey.analysis.projection import project
 from covey.analysis.rows import typed_cells
 from covey.analysis.run import Prepared
+from covey.data.sources import Generated
 from covey.data.table import Table
 from covey.errors import CoveyError
+from covey.plots.scatter import scatter_figure
 from covey.wording import counted
 from pages.data.columns import columns_table, preparation_controls
+from pages.data.drawing import canvas, take_strokes
 from pages.data.reading import current_table, reading_controls, take_incoming
 from pages.data.source import source_controls
+from pages.widgets.chart import chart
 from pages.widgets.controls import lazy_tabs, plain_table
 from pages.widgets.current import current_prepared
 from pages.widgets.frame import page_named
+from pages.widgets.jobs import wait_for
+from pages.widgets.scatter import scatter_caption
+from pages.widgets.store import workspace
 from pages.widgets.text import safe
 
 _PREVIEW_ROWS = 200
@@ -21,11 +32,15 @@ _MOST_DOUBTS = 4
 
 
 def page() -> None:
+    take_strokes()
     with st.sidebar:
         source_controls()
         preparation_controls()
     with st.container():
         take_incoming()
+    if workspace().is_drawing:
+        canvas()
+        return
     table = current_table()
     prepared: Prepared | None = None
     try:
@@ -45,12 +60,21 @@ def page() -> None:
             more = len(table.doubts) - _MOST_DOUBTS
             doubts = [*table.doubts[:_MOST_DOUBTS], *([f"{counted(more, 'more column')} to check."] * (more > 0))]
             st.warning("  \n".join(map(safe, doubts)) + " See **How it was read**.")
-    tabs = {
+    tabs: dict[str, Callable[[], object]] = {
         "Columns": lambda: columns_table(table, prepared),
         "Rows": lambda: _rows(table),
         "How it was read": lambda: reading_controls(table),
     }
+    if prepared and isinstance(workspace().source, Generated):
+        tabs = {"Picture": partial(_picture, prepared)} | tabs
     lazy_tabs("data tab", tabs)
+
+
+def _picture(prepared: Prepared) -> None:
+    projection = wait_for("projection", prepared.key, lambda: project(prepared))
+    figure = scatter_figure(projection, prepared.X, np.zeros(len(prepared.X), int), height=460)
+    chart(figure.update_layout(showlegend=False), "generated")
+    scatter_caption(prepared, projection)
 
 
 def _rows(table: Table) -> None:

@@ -12,7 +12,7 @@ from covey.data.sources import File, Source
 from covey.data.table import Table
 from covey.errors import CoveyError
 from covey.export.project import Project, is_project, open_project
-from covey.wording import counted, listed
+from covey.wording import listed
 from pages.widgets.controls import control, editable_table, named
 from pages.widgets.frame import page_named
 from pages.widgets.jobs import wait_for
@@ -53,14 +53,7 @@ def take_incoming() -> None:
             _file_controls(source, reading, reading, [], is_text=True)
         _wait_for_a_decision()
     if opened or source.key != space.source.key or len(table) != len(current_table()):
-        work = {
-            "link": space.recipe.links,
-            "pinned run": space.pins,
-            "cluster name": list(filter(None, space.names.values())),
-        }
-        if lost := [counted(len(each), name) for name, each in work.items() if each] + ["rows set aside"] * bool(
-            space.recipe.aside
-        ):
+        if lost := space.work_on_rows():
             st.warning(
                 f"The current table has {listed(lost)}, which a new table cannot keep. You can save them on Explain."
             )
@@ -74,7 +67,7 @@ def take_incoming() -> None:
 
 
 def _wait_for_a_decision() -> NoReturn:
-    st.button("Back to the current table", on_click=lambda: setattr(workspace(), "incoming", None))
+    st.button("Back to the current table", on_click=workspace().withdraw)
     st.stop()
 
 

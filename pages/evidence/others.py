@@ -66,7 +66,7 @@ def _covers(shown: Shown, projection: Projection) -> None:
 
 def _path(shown: Shown, projection: Projection) -> None:
     model = cast(CoveringKMeans, shown.result.fitted)
-    chart(path_figure(model), "path")
+    chart(path_figure(model.path_), "path")
     if model.indices_:
         st.caption("The indices by k. Davies-Bouldin and SD are best when low, and the others when high.")
         _curves(model.ks_, model.indices_, model.n_clusters_)

@@ -83,7 +83,11 @@ def page() -> None:
             moved := np.intersect1d(shown.moved, np.append(projection.rows, linked).astype(int))
         ):
             overlays.insert(0, rings_trace(projection, prepared.X, moved, "Moved"))
-        picking = {"lasso": tool in ("lasso", "aside"), "confirmed": last_pick(), "table": prepared.key}
+        picking = {
+            "mode": "lasso" if tool in ("lasso", "aside") else "pair",
+            "confirmed": last_pick(),
+            "table": prepared.key,
+        }
         scatter(
             shown, projection, overlays, [*linked, *(question or ())], None if tool == "ask" else picking, height=520
         )

@@ -35,14 +35,17 @@ class Chart {
   }
 
   async draw(data) {
-    if (data.picking?.table !== this.data?.picking?.table || data.picking?.lasso) this.hold(null);
+    if (data.picking?.table !== this.data?.picking?.table || data.picking?.mode !== "pair") this.hold(null);
     this.data = data;
     this.unconfirmed = this.unconfirmed.filter((pick) => pick.number > data.picking?.confirmed);
     this.frame.style.height = `${data.height}px`;
+    this.frame.style.touchAction = data.picking?.mode === "brush" ? "none" : "";
+    if (data.picking?.mode === "brush") this.brush ??= new Brush(this);
     await loadPlotly(data.plotly);
     const style = getComputedStyle(this.frame);
     const text = data.figure.replaceAll(`"${data.ink}"`, JSON.stringify(style.color));
-    const dragmode = data.picking?.lasso ? "lasso" : "zoom";
+    const dragmode = { lasso: "lasso", brush: false, place: false }[data.picking?.mode] ?? "zoom";
+    this.brush?.paint();
     if (data !== this.data || text + dragmode === this.drawn) return;
     const isNew = !this.drawn;
     this.drawn = text + dragmode;
@@ -64,7 +67,7 @@ class Chart {
       displaylogo: false,
       showSendToCloud: false,
       showTips: false,
-      displayModeBar: data.height > 250 ? "hover" : false,
+      displayModeBar: data.height > 250 && dragmode ? "hover" : false,
       doubleClick: data.picking ? false : "autosize", // two quick picks are no double click
       modeBarButtons: [["zoom2d", "pan2d", "zoomIn2d", "zoomOut2d", "autoScale2d"], [this.saveButton("png"), this.saveButton("svg")]],
     });
@@ -105,6 +108,7 @@ class Chart {
       paintMark(pen, x, y, trace.marker);
     }
     this.hold(this.first);
+    this.brush?.paint();
   }
 
   // Every visible mark that stands for a row, with its place in pixels.
@@ -130,12 +134,19 @@ class Chart {
     return best;
   }
 
+  // In the units of the axes.
+  placeOf(event) {
+    const [{ xaxis, yaxis }, box] = [this.plot._fullLayout, this.plot.getBoundingClientRect()];
+    return [xaxis.p2l(event.clientX - box.left - xaxis._offset), yaxis.p2l(event.clientY - box.top - yaxis._offset)];
+  }
+
   release(event) {
     const press = this.press;
     this.press = null;
-    if (!press || press.button || !this.data.picking || press.target.closest(".legend, .modebar")) return;
+    if (!press || press.button || !this.data.picking || this.brush || press.target.closest(".legend, .modebar")) return;
     if (Math.hypot(press.clientX - event.clientX, press.clientY - event.clientY) > DRAG_PIXELS) return;
-    const mark = this.data.picking.lasso ? null : this.nearestMark(press);
+    if (this.data.picking.mode === "place") return this.pick(this.placeOf(press));
+    const mark = this.data.picking.mode === "pair" ? this.nearestMark(press) : null;
     const isDouble = !mark && press.timeStamp - this.lastMiss < DOUBLE_CLICK_MS;
     this.lastMiss = mark ? undefined : press.timeStamp;
     if (isDouble) Plotly.relayout(this.plot, { "xaxis.autorange": true, "yaxis.autorange": true });
@@ -163,9 +174,9 @@ class Chart {
     Plotly.update(this.plot, { selectedpoints: null }, { selections: [] });
   }
 
-  pick(rows) {
+  pick(values) {
     window.coveyPicks = Math.max(window.coveyPicks ?? 0, this.data.picking.confirmed) + 1;
-    this.unconfirmed.push({ number: window.coveyPicks, rows });
+    this.unconfirmed.push({ number: window.coveyPicks, values });
     this.send("picks", [...this.unconfirmed]);
   }
 

@@ -16,12 +16,17 @@ from pages.widgets.server import PLOTLY_PATH
 @cache
 def _component(runtime: Runtime) -> Any:
     """Components are registered with a runtime, and tests start many."""
-    script = "\n".join((Path(__file__).parent / name).read_text("utf-8") for name in ("marks.js", "chart.js"))
+    script = "\n".join(
+        (Path(__file__).parent / name).read_text("utf-8") for name in ("marks.js", "brush.js", "chart.js")
+    )
     return st.components.v2.component("chart", js=script, isolate_styles=False)
 
 
 def chart(figure: go.Figure, key: str, details: Sequence[str] = (), picking: dict[str, Any] | None = None) -> None:
-    """`details` holds what to show of a row under the pointer. With `picking`, the chart reports clicks."""
+    """`details` holds what to show of a row under the pointer.
+
+    With `picking`, the chart reports what its "mode" says: a "pair" or "lasso" of rows, a "place" or a "brush" stroke.
+    """
     data = {
         "figure": figure.to_json(validate=False),
         "height": figure.layout.height,
@@ -33,13 +38,13 @@ def chart(figure: go.Figure, key: str, details: Sequence[str] = (), picking: dic
     _component(Runtime.instance())(key=key, data=data, on_picks_change=lambda: None)
 
 
-def new_picks(key: str) -> list[list[int]]:
-    """The rows of each pair or lasso since the last call. The chart resends them until `last_pick` says they came."""
+def new_picks(key: str) -> list[list[Any]]:
+    """The picks since the last call. The chart resends them until `last_pick` says they came."""
     picks = (st.session_state.get(key) or {}).get("picks") or []
     fresh = [pick for pick in picks if pick["number"] > last_pick()]
     if fresh:
         st.session_state.last_pick = fresh[-1]["number"]
-    return [pick["rows"] for pick in fresh]
+    return [pick["values"] for pick in fresh]
 
 
 def last_pick() -> int:

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from covey.parameters import Parameter
 from pages.widgets.store import workspace
 
 
@@ -26,6 +27,36 @@ def choice(widget: Callable[..., Any], label: str, key: str, default: Any, **opt
     if "options" in options and not isinstance(value, list) and value not in options["options"]:
         value = default
     return control(widget, label, key, value, lambda new: choices.update({key: new}), **options)
+
+
+def parameter_control(
+    declared: Parameter, key: str, value: Any, store: Callable[[Any], object], stops: list[float] | None = None
+) -> None:
+    """The widget that suits a declared setting. `stops` replace a slider's even steps."""
+
+    def show(widget: Any, value: Any, **options: Any) -> None:
+        def take(new: Any) -> None:
+            store(tuple(new) if isinstance(new, list) else new)
+
+        control(widget, declared.label, key, value, take, help=declared.help or None, **options)
+
+    def title(each: Any) -> str:
+        return declared.options.get(each) or (each == 0 and declared.zero) or f"{each:g}"
+
+    number = int if isinstance(declared.default, int) else float
+    low, high, step = number(declared.low), number(declared.high), number(declared.step)
+    if isinstance(declared.default, bool):
+        show(st.toggle, value)
+    elif isinstance(declared.default, tuple):
+        show(st.pills, list(value), selection_mode="multi", **named(declared.options))
+    elif declared.options and not declared.or_number:
+        show(st.selectbox, value, **named(declared.options))
+    elif declared.options or declared.zero:
+        stops = stops or [round(low + count * step, 6) for count in range(round((high - low) / step) + 1)]
+        numbers = sorted({*stops, value} - declared.options.keys())
+        show(st.select_slider, value, options=[*declared.options, *numbers], format_func=title)
+    else:
+        show(st.slider, number(min(value, high)), min_value=low, max_value=high, step=step, format="%g")
 
 
 def named(titles: Mapping[Any, str]) -> dict[str, Any]:

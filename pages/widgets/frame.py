@@ -7,7 +7,8 @@ from streamlit.navigation.page import StreamlitPage
 
 from covey.errors import CoveyError
 from pages.widgets.jobs import reserve_progress
-from pages.widgets.store import release_old_workspaces, workspace
+from pages.widgets.share import copy_link, open_link
+from pages.widgets.store import workspace
 from pages.widgets.text import safe
 
 _HERE = Path(__file__).parent
@@ -22,9 +23,10 @@ def run_page(pages: list[StreamlitPage]) -> None:
     page = st.navigation(pages, position="top")
     reserve_progress()
     try:
-        if workspace().incoming and page is not pages[0]:
+        open_link()
+        copy_link(page.title == "Learn")
+        if workspace().incoming and page is not pages[0] and page.title != "Learn":
             st.switch_page(pages[0])
-        release_old_workspaces()
         page.run()
     except CoveyError as error:
         st.error(safe(error))

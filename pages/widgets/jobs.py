@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from covey.progress import Watch, watching
+from pages.widgets.courtesy import Courtesy
 from pages.widgets.server import compiler
 from pages.widgets.store import workspace
 from pages.widgets.text import safe
@@ -26,12 +27,15 @@ class _Job:
     watch: Watch = field(default_factory=Watch)
     outcome: Future[Any] = field(default_factory=Future)
 
-    def run(self, work: Callable[[], Any]) -> None:
+    def run(self, work: Callable[[], Any], courtesy: Courtesy) -> None:
+        self.watch.give_way = courtesy.give_way
         try:
             with watching(self.watch):
                 self.outcome.set_result(work())
         except BaseException as error:
             self.outcome.set_exception(error)
+        finally:
+            courtesy.finish()
 
     def stop(self) -> None:
         self.watch.cancelled = True
@@ -85,7 +89,7 @@ def _started(slot: str, key: object, work: Callable[[], Any], undo: Callable[[],
         if job:
             job.stop()
         jobs[slot] = job = _Job(key, undo)
-        Thread(target=job.run, args=[work], daemon=True).start()
+        Thread(target=job.run, args=[work, Courtesy(workspace())], daemon=True).start()
     return job
 
 
@@ -98,4 +102,5 @@ def _show_progress(job: _Job, slot: str) -> None:
         text = "Compiling the engine, on the first launch only" if compiler.is_alive() else job.watch.text
         bar.progress(min(1.0, job.watch.fraction), safe(text))
         wait([job.outcome], 0.15)
+        workspace()  # the visitor is still here
     place.empty()

@@ -1,13 +1,14 @@
 """The method picker and its sliders, made from the registry."""
 
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
 from covey.analysis.run import Prepared
-from covey.methods.parameters import Parameter, parameters_of, published_settings
 from covey.methods.registry import METHODS
-from pages.widgets.controls import control, named
+from covey.parameters import Parameter, parameters_of, published_settings
+from pages.widgets.controls import control, named, parameter_control
 from pages.widgets.store import workspace
 
 
@@ -20,7 +21,7 @@ def method_controls(prepared: Prepared) -> None:
     declared, published = parameters_of(method), published_settings(method)
     for name, each in declared.items():
         if not each.rare:
-            setting_control(name, each, prepared)
+            _setting_control(name, each, prepared)
     if published:
         is_published = all(
             space.recipe.settings.get(name, declared[name].default) == value for name, value in published.items()
@@ -30,7 +31,7 @@ def method_controls(prepared: Prepared) -> None:
     with st.expander("More"):
         for name, each in declared.items():
             if each.rare:
-                setting_control(name, each, prepared)
+                _setting_control(name, each, prepared)
         about = "The same seed gives the same result. Try another to see how much is luck."
         seed = space.recipe.seed
         control(
@@ -46,51 +47,19 @@ def method_controls(prepared: Prepared) -> None:
         st.button("Reset the settings", on_click=lambda: space.edit(settings={}), disabled=not space.recipe.settings)
 
 
-def setting_control(name: str, declared: Parameter, prepared: Prepared) -> None:
-    space = workspace()
-    value = space.recipe.settings.get(name, declared.default)
+def _setting_control(name: str, declared: Parameter, prepared: Prepared) -> None:
+    recipe = workspace().recipe
+    value = recipe.settings.get(name, declared.default)
 
-    def show(widget: Any, value: Any, **options: Any) -> None:
-        def store(new: Any) -> None:
-            workspace().change_settings({name: tuple(new) if isinstance(new, list) else new})
+    def store(new: Any) -> None:
+        workspace().change_settings({name: new})
 
-        control(widget, declared.label, f"{space.recipe.method}-{name}", value, store, help=declared.help, **options)
-
-    def title(each: Any) -> str:
-        return declared.options.get(each) or (each == 0 and declared.zero) or f"{each:g}"
-
-    number = int if isinstance(declared.default, int) else float
-    high = (
-        max(declared.low + declared.step, min(declared.high, len(prepared.X)))
-        if declared.counts_rows
-        else declared.high
-    )
-    if isinstance(value, bool):
-        show(st.toggle, value)
-    elif isinstance(value, tuple):
-        show(st.pills, list(value), selection_mode="multi", **named(declared.options))
-    elif declared.options and not declared.or_number:
-        show(st.selectbox, value, **named(declared.options))
-    elif declared.is_distance:
-        radii = {float(f"{prepared.radius * 2 ** (step / 6):.2g}") for step in range(-18, 31)}
-        show(st.select_slider, value, options=sorted({0.0, value, *radii}), format_func=title)
+    if declared.counts_rows:
+        declared = replace(declared, high=max(declared.low + declared.step, min(declared.high, len(prepared.X))))
+    radii = [float(f"{prepared.radius * 2 ** (step / 6):.2g}") for step in range(-18, 31) if declared.is_distance]
+    parameter_control(declared, f"{recipe.method}-{name}", value, store, [0.0, *radii] if radii else None)
+    if radii:
         st.session_state.beside_radius = st.container()
-    elif declared.options or declared.zero:
-        steps = [
-            number(round(declared.low + step * declared.step, 6))
-            for step in range(round((high - declared.low) / declared.step) + 1)
-        ]
-        show(
-            st.select_slider, value, options=list(dict.fromkeys([*declared.options, *steps, value])), format_func=title
-        )
-    else:
-        show(
-            st.slider,
-            number(min(value, high)),
-            min_value=number(declared.low),
-            max_value=number(high),
-            step=number(declared.step),
-        )
 
 
 def _use_published(wanted: bool) -> None:

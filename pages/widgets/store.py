@@ -7,15 +7,21 @@ from pathlib import Path
 from secrets import token_urlsafe
 from threading import Lock
 
+import pyarrow as pa
 import streamlit as st
 
+from covey.analysis.cache import cache
 from covey.data.sources import File
 from covey.data.table import file_bytes
-from pages.widgets.server import COOKIE, is_token
+from pages.widgets.cookie import COOKIE, is_token
 from pages.widgets.workspace import Workspace
 
 _MOST_WORKSPACES = 500
 _MOST_BYTES = 4_000_000_000
+_SMALL_BYTES = 10_000_000
+_BUSY_SECONDS = 2
+_JOB_SECONDS = 60
+_RESULT_SECONDS = 20 * 60
 _IDLE_SECONDS = 12 * 3600
 
 _workspaces: OrderedDict[str, Workspace] = OrderedDict()
@@ -36,13 +42,29 @@ def workspace() -> Workspace:
         return space
 
 
-def release_old_workspaces() -> None:
+def has_company(space: Workspace) -> bool:
+    """Whether anyone else is using the server just now."""
+    with _lock:
+        others = (each for each in reversed(_workspaces.values()) if each is not space)
+        return time.monotonic() - getattr(next(others, None), "last_seen", -_BUSY_SECONDS) < _BUSY_SECONDS
+
+
+def release_memory() -> None:
+    """Stop the jobs of visitors who have left. Later drop what can be worked out again, and at last the rest."""
     with _lock:
         held = sum(each.bytes_held() for each in _workspaces.values())
-        for token, oldest in list(_workspaces.items())[:-1]:
-            is_idle = time.monotonic() - oldest.last_seen > _IDLE_SECONDS
-            if is_idle or len(_workspaces) > _MOST_WORKSPACES or (held > _MOST_BYTES and oldest.bytes_held() > 1e7):
+        for token, space in list(_workspaces.items()):
+            idle, size = time.monotonic() - space.last_seen, space.bytes_held()
+            if idle > _JOB_SECONDS:
+                space.stop_jobs()
+            if idle > _RESULT_SECONDS or held > _MOST_BYTES:
+                space.drop_results()
+                held -= size - (size := space.bytes_held())
+            is_over = len(_workspaces) > _MOST_WORKSPACES or (held > _MOST_BYTES and size > _SMALL_BYTES)
+            if idle > _IDLE_SECONDS or (is_over and idle > _JOB_SECONDS):
                 held -= _workspaces.pop(token).bytes_held()
+    cache.drop_unused(_RESULT_SECONDS)
+    pa.default_memory_pool().release_unused()
 
 
 def _fresh() -> Workspace:

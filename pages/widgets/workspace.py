@@ -11,10 +11,14 @@ from covey.analysis.recipe import Recipe
 from covey.analysis.run import Result
 from covey.constraints.links import Link
 from covey.data.reading import Reading
-from covey.data.sources import File, Sample, Source
+from covey.data.sources import Drawn, File, Sample, Source
 from covey.export.project import Project
-from covey.methods.parameters import parameters_of
+from covey.lessons.base import Lesson
+from covey.lessons.kmeans import KMeansSteps
 from covey.methods.registry import METHODS
+from covey.methods.saved import SavedModel
+from covey.parameters import parameters_of
+from covey.wording import counted
 
 MOST_PINS = 8
 _MOST_UNDOS = 200
@@ -47,6 +51,10 @@ class Workspace:
     new_file: File | None = None  # to be labelled
     undoable: list[tuple[Link, ...]] = field(default_factory=list)
     redoable: list[tuple[Link, ...]] = field(default_factory=list)
+    drawing: Drawn = field(default_factory=Drawn)
+    is_drawing: bool = False
+    lesson: Lesson = field(default_factory=KMeansSteps)
+    other_lessons: dict[type[Lesson], Lesson] = field(default_factory=dict)
     jobs: dict[str, Any] = field(default_factory=dict)
     last_seen: float = 0.0
 
@@ -54,7 +62,33 @@ class Workspace:
         self.recipe = replace(self.recipe, **changes)
 
     def offer(self, source: Source, reading: Reading | None = None) -> None:
-        self.incoming = source, reading or Reading()
+        self.incoming, self.is_drawing = (source, reading or Reading()), isinstance(source, Drawn)
+
+    def withdraw(self) -> None:
+        """Take back the offer."""
+        self.incoming, self.is_drawing = None, isinstance(self.source, Drawn)
+        if isinstance(self.source, Drawn):
+            self.drawing = self.source
+
+    def start_from(self, source: Source, recipe: Recipe) -> None:
+        self.forget_rows()
+        self.source, self.recipe = source, recipe
+        self.withdraw()
+
+    def work_on_rows(self) -> list[str]:
+        """What `forget_rows` would lose, in words."""
+        work = {
+            "link": self.recipe.links,
+            "pinned run": self.pins,
+            "cluster name": list(filter(None, self.names.values())),
+        }
+        return [counted(len(each), name) for name, each in work.items() if each] + ["rows set aside"] * bool(
+            self.recipe.aside
+        )
+
+    def turn_to(self, kind: type[Lesson]) -> None:
+        self.other_lessons[type(self.lesson)] = self.lesson
+        self.lesson = self.other_lessons.get(kind) or kind()
 
     def adopt(self, source: Source, reading: Reading, columns: list[str]) -> None:
         """Choices about columns survive a new reading of the same file, and nothing else."""
@@ -119,14 +153,8 @@ class Workspace:
 
     def open(self, project: Project, result: Result) -> None:
         """The saved labels give the clusters their numbers."""
-        self.forget_rows()
-        self.source, self.incoming, self.recipe, self.pins, self.names = (
-            project.source,
-            None,
-            project.recipe,
-            project.pins,
-            project.own_names,
-        )
+        self.start_from(project.source, project.recipe)
+        self.pins, self.names = project.pins, project.own_names
         self.shown = Shown(
             result, matched_numbers(result.labels, project.labeller.labels[result.prepared.rows]), self.names
         )
@@ -162,6 +190,22 @@ class Workspace:
     def return_to_shown(self) -> None:
         if self.shown:
             self.recipe = self.shown.result.recipe
+
+    def stop_jobs(self) -> None:
+        while self.jobs:
+            self.jobs.popitem()[1].stop()
+
+    def drop_results(self) -> None:
+        """They return, with their numbers, when the visitor does. Saved labels could not, so they stay."""
+
+        def kept(shown: Shown | None) -> Shown | None:
+            if shown and not isinstance(shown.result.model, SavedModel):
+                self.numberings[shown.result.key] = shown.numbers
+                return None
+            return shown
+
+        self.shown = kept(self.shown)
+        self.wider = [(recipe, kept(shown), *rest) for recipe, shown, *rest in self.wider]  # type: ignore[misc]
 
     def bytes_held(self) -> int:
         sources = (self.source, self.new_file, self.incoming and self.incoming[0])

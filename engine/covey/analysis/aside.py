@@ -3,11 +3,14 @@
 import base64
 import zlib
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from covey.analysis.recipe import Recipe
 from covey.errors import CoveyError
+
+if TYPE_CHECKING:
+    from covey.analysis.recipe import Recipe
 
 SET_ASIDE = -2  # their label in exports
 
@@ -19,7 +22,7 @@ def kept_rows(aside: str, count: int) -> np.ndarray:
     return np.flatnonzero(np.unpackbits(np.frombuffer(packed, np.uint8), count=count) == 0)
 
 
-def setting_aside(recipe: Recipe, count: int, is_dropped: np.ndarray) -> Recipe:
+def setting_aside(recipe: "Recipe", count: int, is_dropped: np.ndarray) -> "Recipe":
     """`is_dropped` marks rows among those that the recipe keeps. Links follow their rows."""
     if (~is_dropped).sum() < 2:
         raise CoveyError("That would leave fewer than two rows.")

@@ -1,6 +1,7 @@
 """One store of results for the whole process, bounded in bytes."""
 
 import sys
+import time
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from threading import Event, Lock
@@ -22,6 +23,7 @@ class Cache:
         self._most_bytes = most_bytes
         self._entries: OrderedDict[Hashable, tuple[Any, dict[int, int]]] = OrderedDict()
         self._holders: dict[int, int] = {}  # entries share arrays, which are counted once
+        self._used: dict[Hashable, float] = {}
         self._pending: dict[Hashable, Event] = {}
         self._lock = Lock()
         self.bytes = 0
@@ -31,6 +33,7 @@ class Cache:
             with self._lock:
                 if key in self._entries:
                     self._entries.move_to_end(key)
+                    self._used[key] = time.monotonic()
                     return self._entries[key][0]
                 if (finished := self._pending.get(key)) is None:
                     self._pending[key] = finished = Event()
@@ -49,10 +52,20 @@ class Cache:
     def _store(self, key: Hashable, value: Any) -> None:
         parts = sizes_of(value)
         with self._lock:
-            self._entries[key] = value, parts
+            self._entries[key], self._used[key] = (value, parts), time.monotonic()
             self._count(parts, 1)
             while self.bytes > self._most_bytes and len(self._entries) > 1:
-                self._count(self._entries.popitem(last=False)[1][1], -1)
+                self._drop_oldest()
+
+    def drop_unused(self, seconds: float) -> None:
+        with self._lock:
+            while self._entries and time.monotonic() - self._used[next(iter(self._entries))] >= seconds:
+                self._drop_oldest()
+
+    def _drop_oldest(self) -> None:
+        key, (_, parts) = self._entries.popitem(last=False)
+        del self._used[key]
+        self._count(parts, -1)
 
     def _count(self, parts: dict[int, int], change: int) -> None:
         for part, size in parts.items():
@@ -80,6 +93,8 @@ def sizes_of(value: Any) -> dict[int, int]:
                 waiting.extend(part)
             elif isinstance(part, dict):
                 waiting.extend(part.values())
+            elif hasattr(part, "to_plotly_json"):
+                waiting.append(part._data)
             elif type(part).__module__.startswith("covey."):
                 waiting.extend(getattr(part, "__dict__", {}).values())
     return sizes

@@ -11,10 +11,10 @@ from covey.constraints.links import random_links
 from covey.data.matrix import sample_rows
 from covey.methods.base import Steerable
 from covey.methods.lloyd import lloyd, nearest
-from covey.methods.parameters import parameters_of
 from covey.methods.registry import METHODS
 from covey.methods.starts import STARTS
 from covey.metrics.centres import residuals
+from covey.parameters import parameters_of
 from covey.progress import report
 from covey.wording import counted
 

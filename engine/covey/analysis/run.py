@@ -9,7 +9,7 @@ import numpy as np
 from covey.analysis.aside import kept_rows
 from covey.analysis.cache import cache
 from covey.analysis.recipe import Recipe
-from covey.constraints.links import by_kind
+from covey.constraints.links import Links, by_kind
 from covey.data.prepare import Prepare
 from covey.data.reading import Reading
 from covey.data.roles import column_with
@@ -20,11 +20,11 @@ from covey.kernels.tree import build_tree
 from covey.methods.base import Clusterer, Steerable
 from covey.methods.dbscan import k_distances_of, knee
 from covey.methods.kmeans import KMeans
-from covey.methods.parameters import parameters_of
 from covey.methods.registry import method_named
 from covey.methods.saved import SavedModel
 from covey.methods.structure import Structure, find_structure
 from covey.metrics.labelling import as_codes
+from covey.parameters import parameters_of
 from covey.wording import listed
 
 
@@ -102,11 +102,17 @@ def prepare(source: Source, recipe: Recipe) -> Prepared:
     return cache.get(("prepared", key), make)
 
 
+def check_recipe(source: Source, recipe: Recipe) -> Prepared:
+    """Its links must fit its table even where the method ignores them, since pages draw them."""
+    Links(len((prepared := prepare(source, recipe)).X), *by_kind(recipe.links))
+    return prepared
+
+
 def run(source: Source, recipe: Recipe) -> Result:
     key = source.key + recipe.key()
 
     def make() -> Result:
-        prepared = prepare(source, recipe)
+        prepared = check_recipe(source, recipe)
         model = fitted = fit(prepared, recipe)
         structure = None
         if fitted.finds_k and fitted.n_clusters_ <= 1 and not (recipe.links and isinstance(fitted, Steerable)):

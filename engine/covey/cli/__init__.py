@@ -45,6 +45,8 @@ def _open_dashboard(arguments: list[str]) -> None:
     )
     parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a table to start with")
     parser.add_argument("--port", type=int, help="default: 8501, or the next free port")
+    about = "serve a room at this address or name of this computer. Anyone who can reach it can use Covey, and see FILE"
+    parser.add_argument("--host", help=about)
     options = parser.parse_args(arguments)
     if options.file and not options.file.is_file():
         raise CoveyError(f"There is no file {options.file}.")
@@ -52,4 +54,4 @@ def _open_dashboard(arguments: list[str]) -> None:
         raise CoveyError("A port is a number from 1 to 65535.")
     from covey.launcher import launch
 
-    launch(options.file, options.port)
+    launch(options.file, options.port, options.host)

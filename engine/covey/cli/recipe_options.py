@@ -9,8 +9,8 @@ from covey.data.prepare import SCALES
 from covey.data.reading import SPACES, Reading
 from covey.data.roles import ROLES
 from covey.errors import CoveyError
-from covey.methods.parameters import Parameter, parameters_of, published_settings
 from covey.methods.registry import DEFAULT_METHOD, METHODS, method_named
+from covey.parameters import Parameter, parameters_of, published_settings
 from covey.wording import listed
 
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "spaces": SPACES, "none": ""}

@@ -25,14 +25,18 @@ def make_mixture(
         raise CoveyError("A mixture needs a column, a row per cluster, an imbalance of 1 or more and noise below 1.")
     random = np.random.default_rng(random_state)
     centres = _place_centres(k, columns, random) * separation
-    strays = round(rows * noise)
-    shares = np.linspace(imbalance, 1, k).cumsum()
-    sizes = np.diff(np.round(shares / shares[-1] * (rows - strays)).astype(int), prepend=0)
-    labels = random.permutation(np.repeat(np.arange(-1, k), [strays, *sizes]))
+    labels = with_strays(rows, np.linspace(imbalance, 1, k), noise, random)
     X = random.standard_normal((rows, columns))
     X += centres[labels]
-    X[labels < 0] = random.uniform(centres.min(axis=0) - 4, centres.max(axis=0) + 4, (strays, columns))
+    X[labels < 0] = random.uniform(centres.min(axis=0) - 4, centres.max(axis=0) + 4, ((labels < 0).sum(), columns))
     return X, labels
+
+
+def with_strays(rows: int, weights: np.ndarray, noise: float, random: np.random.Generator) -> np.ndarray:
+    """Shuffled labels, in proportion to the weights, of which a share `noise` is -1."""
+    strays, shares = round(rows * noise), weights.cumsum()
+    sizes = np.diff(np.round(shares / shares[-1] * (rows - strays)).astype(int), prepend=0)
+    return random.permutation(np.repeat(np.arange(-1, len(weights)), [strays, *sizes]))
 
 
 def _place_centres(k: int, columns: int, random: np.random.Generator) -> np.ndarray:

@@ -1,6 +1,7 @@
 """How to read a file."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 SPACES = " "  # as a separator: any run of spaces
 
@@ -15,3 +16,16 @@ class Reading:
     header_row: int | None = None  # counted from 1; 0 means that there is none
     decimal: dict[str, str] = field(default_factory=dict)  # "." or ",", by column
     day_first: dict[str, bool] = field(default_factory=dict)  # by column
+
+
+def reading_from(plain: dict[str, Any]) -> Reading:
+    """From JSON that anyone may have written. A wrong type raises TypeError."""
+    reading = Reading(**plain)
+    texts = (reading.sheet, reading.encoding, reading.separator, *reading.decimal.values())
+    if not (
+        all(isinstance(each, str | None) for each in texts)
+        and isinstance(reading.header_row, int | None)
+        and all(isinstance(each, bool) for each in reading.day_first.values())
+    ):
+        raise TypeError
+    return reading

@@ -1,16 +1,22 @@
-"""Where a table comes from: a file, a sample or the generator."""
+"""Where a table comes from: a file, a sample, the generator or a drawing."""
 
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
-from typing import NamedTuple
+from inspect import signature
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
+from covey.data.drawing import Stroke, points_of
 from covey.data.generate import make_mixture
 from covey.data.reading import Reading
+from covey.data.shapes import SHAPES, make_shapes
 from covey.data.table import Table, load_table, table_of
 from covey.home import APP_FOLDER
+from covey.parameters import parameter
 
 
 class SampleFile(NamedTuple):
@@ -51,8 +57,12 @@ class Sample:
         return repr(self)
 
     @property
+    def name(self) -> str:
+        return f"{self.sample}.csv"
+
+    @property
     def data(self) -> bytes:
-        return (APP_FOLDER / "sample_data" / f"{self.sample}.csv").read_bytes()
+        return (APP_FOLDER / "sample_data" / self.name).read_bytes()
 
     def load(self, reading: Reading) -> Table:
         return load_table(self.data, SAMPLES[self.sample].title, reading)
@@ -60,22 +70,56 @@ class Sample:
 
 @dataclass(frozen=True)
 class Generated:
-    rows: int = 100_000
-    columns: int = 2
-    k: int = 10
-    separation: float = 6.0
-    imbalance: float = 3.0
-    noise: float = 0.0
-    random_state: int = 0
+    rows: int = parameter(100_000, "Rows", "", low=200, high=1_000_000)
+    columns: int = parameter(2, "Columns", "", low=1, high=50)
+    k: int = parameter(10, "Clusters", "", low=1, high=60)
+    separation: float = parameter(
+        6.0, "Separation", "The gap between clusters, in standard deviations.", low=1, high=12, step=0.5
+    )
+    imbalance: float = parameter(
+        3.0, "Imbalance", "The largest cluster's rows over the smallest's.", low=1, high=20, step=0.5
+    )
+    noise: float = parameter(0.0, "Noise", "The share of rows that belong to no cluster.", high=0.5, step=0.01)
+    random_state: int = parameter(0, "Seed", "", high=2**31)
+    shape: str = parameter(
+        "mixture", "Shape", "", options={"mixture": "Round blobs"} | {name: each[0] for name, each in SHAPES.items()}
+    )
 
     @property
     def key(self) -> str:
-        return repr(self)
+        return repr(self.call()[1])
+
+    def call(self) -> tuple[Callable[..., tuple[np.ndarray, np.ndarray]], dict[str, Any]]:
+        """The function that makes the rows, and the settings that it takes."""
+        make: Callable[..., Any] = make_mixture if self.shape == "mixture" else make_shapes
+        return make, {name: getattr(self, name) for name in signature(make).parameters}
 
     def load(self, reading: Reading) -> Table:
-        X, labels = make_mixture(**asdict(self))
-        frame = pd.DataFrame(X.round(4), columns=[f"x{place + 1}" for place in range(self.columns)])
-        return table_of(frame.assign(label=labels), "Generated mixture")
+        make, settings = self.call()
+        X, labels = make(**settings)
+        frame = pd.DataFrame(X.round(4), columns=[f"x{place + 1}" for place in range(X.shape[1])])
+        return table_of(frame.assign(label=labels), SHAPES.get(self.shape, ["Generated mixture"])[0])
 
 
-Source = File | Sample | Generated
+@dataclass(frozen=True)
+class Drawn:
+    strokes: tuple[Stroke, ...] = ()
+    name = "drawing.csv"
+
+    @cached_property
+    def key(self) -> str:
+        return sha256(repr(self).encode()).hexdigest()
+
+    @cached_property
+    def points(self) -> np.ndarray:
+        return points_of(self.strokes)
+
+    @property
+    def data(self) -> bytes:
+        return pd.DataFrame(self.points, columns=["x", "y"]).to_csv(index=False).encode()
+
+    def load(self, reading: Reading) -> Table:
+        return load_table(self.data, "Drawing", reading)
+
+
+Source = File | Sample | Generated | Drawn

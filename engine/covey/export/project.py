@@ -3,7 +3,6 @@
 import io
 import json
 import zipfile
-import zlib
 from dataclasses import asdict, dataclass, replace
 from secrets import token_hex
 from typing import IO, Any
@@ -14,15 +13,13 @@ from pyarrow import parquet
 from covey.analysis.answer import Answer
 from covey.analysis.labeller import Labeller, labeller_of
 from covey.analysis.numbering import matched_numbers, renumbered
-from covey.analysis.recipe import Recipe
+from covey.analysis.recipe import MALFORMED, Recipe, recipe_from
 from covey.analysis.run import Result, run
-from covey.constraints.links import Link
 from covey.data.encoding import LevelEncoding, NumberEncoding
 from covey.data.limits import check_bytes
-from covey.data.reading import Reading
+from covey.data.reading import reading_from
 from covey.data.sources import File, Generated, Source
 from covey.errors import CoveyError
-from covey.methods.registry import method_named
 from covey.methods.saved import SavedModel
 
 VERSION = 1
@@ -99,34 +96,16 @@ def read_project(data: bytes) -> Project:
             raise ValueError
         return Project(
             source,
-            _recipe(contents["recipe"]),
-            [_recipe(each) for each in contents["pins"]],
+            recipe_from(contents["recipe"]),
+            [recipe_from(each) for each in contents["pins"]],
             own_names,
             names,
             labeller,
         )
     except CoveyError:
         raise
-    except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, AttributeError, RuntimeError):
+    except (zipfile.BadZipFile, EOFError, *MALFORMED):
         raise CoveyError("This is not a Covey project, or it is damaged.") from None
-
-
-def _recipe(plain: dict[str, Any]) -> Recipe:
-    recipe = Recipe(**plain)
-    settings = {name: tuple(value) if isinstance(value, list) else value for name, value in recipe.settings.items()}
-    method_named(recipe.method)().set_params(**settings).check_settings()
-    links = tuple(
-        Link(tuple(map(int, rows)), bool(together), bool(is_drawn)) for rows, together, is_drawn in plain["links"]
-    )
-    weights = {name: float(weight) for name, weight in recipe.weights.items()}
-    return replace(
-        recipe,
-        reading=Reading(**plain["reading"]),
-        settings=settings,
-        links=links,
-        weights=weights,
-        seed=int(recipe.seed),
-    )
 
 
 def _labeller(plain: dict[str, Any], arrays: dict[str, np.ndarray]) -> Labeller:
@@ -136,5 +115,5 @@ def _labeller(plain: dict[str, Any], arrays: dict[str, np.ndarray]) -> Labeller:
         arrays[name] = arrays[name].reshape(rows, width)
     if len(arrays["weights"]) != width or not all(np.isfinite(each).all() for each in arrays.values()):
         raise ValueError
-    parts: dict[str, Any] = {**plain, **arrays, "encodings": encodings, "reading": Reading(**plain["reading"])}
+    parts: dict[str, Any] = {**plain, **arrays, "encodings": encodings, "reading": reading_from(plain["reading"])}
     return Labeller(**parts)

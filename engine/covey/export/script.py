@@ -6,7 +6,7 @@ import numpy as np
 
 from covey.analysis.answer import Answer
 from covey.constraints.links import by_kind
-from covey.data.sources import Generated, Sample, Source
+from covey.data.sources import Generated, Source
 from covey.methods.base import Steerable
 
 
@@ -15,15 +15,15 @@ def script_of(source: Source, answer: Answer) -> str:
     result, prepared = answer.result, answer.result.prepared
     recipe, model = result.recipe, result.refittable
     if isinstance(source, Generated):
+        make, settings = source.call()
         start = [
-            f"X, truth = covey.make_mixture({_arguments(asdict(source))})",
+            f"X, truth = covey.{make.__name__}({_arguments(settings)})",
             f"table = pd.DataFrame(X.round(4), columns={list(prepared.whole.frame)[:-1]!r}).assign(label=truth)",
         ]
     else:
-        path = f"{source.sample}.csv" if isinstance(source, Sample) else source.name
         reading = {name: value for name, value in asdict(recipe.reading).items() if value not in (None, {})}
         start = [
-            f"path = sys.argv[1] if len(sys.argv) > 1 else {path!r}",
+            f"path = sys.argv[1] if len(sys.argv) > 1 else {source.name!r}",
             f"table = covey.read_table({', '.join(filter(None, ['path', _arguments(reading)]))})",
         ]
     aside = np.setdiff1d(np.arange(len(prepared.whole)), prepared.rows).tolist()

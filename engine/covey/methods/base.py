@@ -14,8 +14,8 @@ from covey.errors import CoveyError
 from covey.methods.graph import Sample
 from covey.methods.lloyd import Partition, nearest
 from covey.methods.neighbours import nearest_of
-from covey.methods.parameters import parameters_of, published_settings
 from covey.metrics.labelling import by_size
+from covey.parameters import parameters_of, published_settings
 from covey.progress import checkpoint
 
 

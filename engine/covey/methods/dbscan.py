@@ -12,8 +12,8 @@ from covey.kernels.reach import count_within, join_within, mark_owners
 from covey.kernels.tree import Tree, build_tree
 from covey.methods.base import ExemplarClusterer
 from covey.methods.neighbours import nearest_of, neighbours, squared_limit
-from covey.methods.parameters import parameter
 from covey.metrics.labelling import by_size
+from covey.parameters import parameter
 from covey.progress import report
 from covey.threads import THREADS, parallel_map
 

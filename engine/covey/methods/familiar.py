@@ -12,7 +12,7 @@ from covey.methods.base import ExemplarClusterer
 from covey.methods.dbscan import min_points
 from covey.methods.graph import Sample, distinct_sample
 from covey.methods.kmeans import KMeans, capped_note, cluster_count
-from covey.methods.parameters import parameter
+from covey.parameters import parameter
 from covey.progress import report
 
 _ROWS = 5000

@@ -11,8 +11,8 @@ from covey.errors import CoveyError
 from covey.methods.base import CentreClusterer, Steerable
 from covey.methods.linked_kmeans import linked_kmeans
 from covey.methods.lloyd import Partition, largest_first, lloyd
-from covey.methods.parameters import parameter
 from covey.methods.starts import PATH_ROWS, STARTS, kmeans_path
+from covey.parameters import parameter
 from covey.threads import parallel_map
 from covey.wording import counted
 

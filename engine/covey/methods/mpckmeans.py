@@ -10,8 +10,8 @@ from covey.data.matrix import sample_rows
 from covey.methods.base import CentreClusterer, Steerable
 from covey.methods.kmeans import cluster_count
 from covey.methods.lloyd import Partition, lloyd, nearest, plus_plus
-from covey.methods.parameters import parameter
 from covey.metrics.centres import cluster_means, residuals
+from covey.parameters import parameter
 from covey.progress import report
 
 _ROWS = 10_000

@@ -9,10 +9,9 @@ from covey.analysis.projection import Projection
 from covey.constraints.links import Link
 from covey.data.matrix import sample_rows
 from covey.plots.scatter import drawn_places
-from covey.plots.style import INK, Trace, line
+from covey.plots.style import ALARM, INK, Trace, line
 
 _GAP = np.full((1, 2), np.nan)
-_APART = "#e0335a"
 
 
 def link_traces(projection: Projection, X: np.ndarray, links: Sequence[Link]) -> list[Trace]:
@@ -20,7 +19,7 @@ def link_traces(projection: Projection, X: np.ndarray, links: Sequence[Link]) ->
     traces = []
     for together, name, colour, dash, symbol in (
         (True, "Together", INK, "solid", "circle"),
-        (False, "Apart", _APART, "dash", "x"),
+        (False, "Apart", ALARM, "dash", "x"),
     ):
         groups = [link.rows for link in links if link.together == together]
         if groups:
@@ -45,6 +44,13 @@ def question_trace(projection: Projection, X: np.ndarray, pair: tuple[int, int])
     marker = {"color": INK, "symbol": "circle-open", "size": 22, "line": {"width": 3}}
     style = {"color": INK, "dash": "dot", "width": 1.5}
     return line(x, y, "Question", mode="lines+markers", marker=marker, line=style, hoverinfo="skip")
+
+
+def letters_trace(projection: Projection, X: np.ndarray, names: dict[int, str]) -> Trace:
+    x, y = drawn_places(projection, X, np.array(list(names))).T
+    text = [f"<b>{name}</b>" for name in names.values()]
+    font = {"size": 30, "color": INK, "shadow": "auto"}
+    return line(x, y, "", mode="text", text=text, textposition="top left", textfont=font, hoverinfo="skip")
 
 
 def _outline(places: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 from scipy.cluster.hierarchy import dendrogram
 
 from covey.analysis.comparisons import LINK_COUNTS
-from covey.methods.covering.estimator import CoveringKMeans
+from covey.methods.covering.steps import Step
 from covey.methods.kappa.estimator import KappaEnsemble
 from covey.methods.kappa.members import TITLES
 from covey.plots.heatmap import formatted, heatmap
@@ -24,10 +24,10 @@ def kappa_heatmap(model: KappaEnsemble, k: int) -> go.Figure:
     return heatmap(np.ceil(kappas * 5).clip(1), names, names, text.tolist(), (1, 5.8))
 
 
-def path_figure(model: CoveringKMeans) -> go.Figure:
+def path_figure(path: list[Step]) -> go.Figure:
     traces = []
     for place, action in enumerate(("Cover", "Split", "Merge")):
-        if steps := [(k, inertia) for each, k, inertia in model.path_ if each == action]:
+        if steps := [(len(step.centres), step.inertia) for step in path if step.action == action]:
             marker = {"symbol": symbol_of(place), "size": 7 if place else 13}
             traces.append(
                 line(

@@ -2,6 +2,7 @@
 
 import numpy as np
 import plotly.graph_objects as go
+from scipy.stats import gamma
 
 from covey.analysis.numbering import cluster_name
 from covey.analysis.projection import Projection
@@ -61,3 +62,24 @@ def cdf_figure(reference: np.ndarray, name: str, comparisons: list[Comparison], 
         x, y = np.sort(values)[np.append(0, steps)], np.append(0, (steps + 1) / len(values))
         traces.append(line(x, y, label, line=style | {"shape": "hv"}))
     return figure_of(traces, axis(title), axis("Share at or below", tickformat=".0%"))
+
+
+def shells_figure(distances: np.ndarray, mixture: np.ndarray) -> go.Figure:
+    """A block's distances from an observer, and the gamma components that were fitted to them."""
+    counts, edges = np.histogram(distances, 40)
+    bars = {"type": "bar", "x": (edges[1:] + edges[:-1]) / 2, "y": counts, "marker": {"color": "rgba(128,128,128,0.4)"}}
+    x, area = np.linspace(edges[0], edges[-1], 150), len(distances) * (edges[1] - edges[0])
+    curves = [
+        line(x, area * weight * gamma.pdf(x, shape, scale=scale), f"Shell {place + 1}", colour_of(place))
+        for place, (weight, shape, scale) in enumerate(mixture)
+    ]
+    return figure_of([bars, *curves], axis("Distance"), axis("Rows"), showlegend=False, bargap=0.05, hovermode=False)
+
+
+def votes_figure(block_ks: np.ndarray, answer: int, most: int) -> go.Figure:
+    blocks = np.arange(1, len(block_ks) + 1)
+    traces = [
+        {"type": "bar", "x": blocks, "y": block_ks, "name": "One block", "marker": {"color": ACCENT}},
+        line([0.4, most + 0.6], [answer] * 2, "Merged", line={"color": INK, "dash": "dot"}),
+    ]
+    return figure_of(traces, axis("Block", dtick=1), axis("Clusters", dtick=1, range=[0, block_ks.max() + 1.5]))

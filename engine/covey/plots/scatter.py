@@ -8,7 +8,8 @@ import plotly.graph_objects as go
 
 from covey.analysis.numbering import cluster_name
 from covey.analysis.projection import Projection
-from covey.plots.style import INK, Trace, axis, colour_of, figure_of, line, plain, symbol_of
+from covey.data.drawing import CANVAS
+from covey.plots.style import INK, NOISE, Trace, axis, colour_of, figure_of, line, plain, symbol_of
 
 _MOST_SVG_POINTS = 1500
 _MOST_TRACES = 60
@@ -77,6 +78,13 @@ def centres_trace(projection: Projection, centres: np.ndarray, name: str = "Cent
     return {"type": "scatter", "mode": "markers", "x": x, "y": y, "name": name, "marker": marker, "hoverinfo": "skip"}
 
 
+def trails_trace(projection: Projection, stages: Sequence[np.ndarray]) -> Trace:
+    """The way that each centre has come."""
+    places = [*(projection.place(centres) for centres in stages), np.full((len(stages[0]), 2), np.nan)]
+    x, y = np.stack(places, axis=1).reshape(-1, 2).T
+    return line(x, y, "Trails", INK, hoverinfo="skip")
+
+
 def balls_trace(projection: Projection, centres: np.ndarray, radii: np.ndarray, name: str, **style: Any) -> Trace:
     """Circles. A ball of many columns is drawn at the radius that its rows have in two."""
     angles = np.append(np.linspace(0, 2 * np.pi, 41), np.nan)
@@ -101,3 +109,19 @@ def thumbnail(projection: Projection, X: np.ndarray, labels: np.ndarray) -> go.F
     return figure.update_layout(
         showlegend=False, margin=dict.fromkeys("lrtb", 2), xaxis_visible=False, yaxis_visible=False
     )
+
+
+def canvas_figure(points: np.ndarray) -> go.Figure:
+    marker = {"color": colour_of(0), "symbol": "circle", "size": 6, "opacity": 0.75}
+    marks = {
+        "type": "scatter",
+        "mode": "markers",
+        "meta": "rows",
+        "x": points[:, 0],
+        "y": points[:, 1],
+        "marker": marker,
+    }
+    frame: dict[str, Any] = {"showticklabels": False, "showgrid": False, "fixedrange": True, "constrain": "domain"}
+    x, y = (axis(range=[0, side], showline=True, mirror=True, linecolor=NOISE, **frame) for side in CANVAS)
+    margin = dict.fromkeys("lrtb", 4)
+    return figure_of([marks] * bool(len(points)), x, y | {"scaleanchor": "x"}, 520, showlegend=False, margin=margin)

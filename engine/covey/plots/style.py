@@ -9,6 +9,7 @@ INK = "#31333f"  # the dashboard swaps this for its theme's text colour
 NOISE = "#9a9a9a"
 GRID = "rgba(128,128,128,0.18)"
 ACCENT = "#2f86c9"
+ALARM = "#e0335a"
 # Okabe and Ito's colour-blind safe hues, then more. Symbols tell clusters apart too.
 PALETTE = (
     "#2f86c9",

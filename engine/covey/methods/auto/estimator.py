@@ -17,10 +17,10 @@ from covey.methods.base import ExemplarClusterer, Steerable
 from covey.methods.carry import carry_links
 from covey.methods.graph import distinct_sample
 from covey.methods.kmeans import KMeans, capped_note, optional_cluster_count
-from covey.methods.parameters import parameter
 from covey.methods.ssmd.levels import without_small
 from covey.methods.ssmd.rims import without_outliers
 from covey.metrics.many import agreement_matrix
+from covey.parameters import parameter
 from covey.wording import listed
 
 _ROWS = 3000

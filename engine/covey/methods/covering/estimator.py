@@ -8,12 +8,12 @@ import numpy as np
 from covey.data.matrix import sample_rows
 from covey.methods import indices
 from covey.methods.base import CentreClusterer
-from covey.methods.covering.steps import cover, merge_one, settle, split_one
+from covey.methods.covering.steps import Step, cover, merge_one, settle, split_one
 from covey.methods.kmeans import capped_note, optional_cluster_count
 from covey.methods.lloyd import Partition, largest_first, lloyd
-from covey.methods.parameters import parameter
 from covey.metrics.centres import cluster_means
 from covey.metrics.many import distance_scores
+from covey.parameters import parameter
 from covey.progress import report
 
 _ROWS = 5000
@@ -27,7 +27,7 @@ class CoveringKMeans(CentreClusterer):
     """Start k-means from balls that cover the rows, and split and merge along a path of k.
 
     Davies-Bouldin, Dunn, the silhouette and SD choose k, unless `n_clusters` fixes it. The search runs on at most 5,000
-    rows, and Lloyd's phase on all. It never answers 1. Fitted: `covers_`, `path_` (each step's action, k and inertia),
+    rows, and Lloyd's phase on all. It never answers 1. Fitted: `covers_`, `path_` (a `Step` each),
     `indices_` by `ks_`, and `seeds_`. Source: Zhang et al., Complexity, 2018.
     """
 
@@ -73,7 +73,7 @@ class CoveringKMeans(CentreClusterer):
         sample = X[self.rows_]
         self.covers_ = cover(sample)
         fits = self._walk(sample, max(1, round(self.min_cluster_size * len(sample) / len(X))))
-        last = self.path_[-1][1]
+        last = len(self.path_[-1].centres)
         self.ks_ = np.array(sorted(fits.keys() - {1}), int)
         scored = [fits[k] for k in self.ks_]
         self.indices_ = {}
@@ -105,14 +105,14 @@ class CoveringKMeans(CentreClusterer):
         """The tightest fit met at each k, splitting first and then merging."""
         labels, searching, wanted = self.covers_.labels, self.search_k, self.n_clusters
         fits: dict[int, Partition] = {}
-        self.path_: list[tuple[str, int, float]] = []
+        self.path_: list[Step] = []
 
         def step(action: str, centres: np.ndarray) -> Partition:
             report("Splitting and merging", len(self.path_) / (len(self.path_) + 40))
             fit = settle(X, centres) if searching else lloyd(X, centres, 1)
             k = len(fit.centres)
             fits[k] = min(fits.get(k, fit), fit, key=lambda each: each.inertia)
-            self.path_.append((action, k, fit.inertia))
+            self.path_.append(Step(action, fit.centres, fit.inertia))
             return fit
 
         fit = step("Cover", cluster_means(X, labels, np.bincount(labels)))

@@ -19,6 +19,12 @@ class Covers(NamedTuple):
     labels: np.ndarray  # the cover that took each row
 
 
+class Step(NamedTuple):
+    action: str  # "Cover", "Split" or "Merge"
+    centres: np.ndarray
+    inertia: float
+
+
 def cover(X: np.ndarray) -> Covers:
     """Each cover starts at the row nearest the mean of those left, and moves to its own mean while it grows."""
     labels, left, radii = np.empty(len(X), np.int32), np.arange(len(X)), []

@@ -12,9 +12,9 @@ from covey.methods.graph import distinct_sample
 from covey.methods.kappa.members import TITLES, member_labels
 from covey.methods.kappa.search import quality, search
 from covey.methods.kmeans import most_clusters
-from covey.methods.parameters import parameter
 from covey.metrics.agreement import cross_table
 from covey.metrics.many import agreement_matrix
+from covey.parameters import parameter
 
 _ROWS = 1000
 _NEAR_TIE = 0.05
@@ -94,9 +94,16 @@ class KappaEnsemble(ExemplarClusterer):
         if self.weigh_members:  # a coarse split of real clusters is agreed on too, so the finest near tie wins
             top = self.qualities_.max()
             self.best_ = int(np.flatnonzero(self.qualities_ >= top - _NEAR_TIE * abs(top))[-1])
-        subset = self.subsets_[self.best_]
-        leader = self.agreements_[self.best_][np.ix_(subset, subset)].sum(axis=1).argmax()
-        self._adopt(self._sample, _consensus(self._labels[self.best_, used[subset]], leader))
+        self._adopt(self._sample, self._vote(self.best_))
+
+    def consensus_at(self, k: int) -> np.ndarray:
+        """The best subset's labels for all rows, at any of `ks_`."""
+        return self._vote(k - 2)[self._sample.of_row]
+
+    def _vote(self, place: int) -> np.ndarray:
+        subset, used = self.subsets_[place], np.isin(list(TITLES), self.members_)
+        leader = self.agreements_[place][np.ix_(subset, subset)].sum(axis=1).argmax()
+        return _consensus(self._labels[place, used][subset], leader)
 
     def _best_subset(self, kappas: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, float, float]:
         pairs = kappas[np.triu_indices(len(kappas), 1)]

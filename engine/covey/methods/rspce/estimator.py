@@ -7,10 +7,10 @@ import numpy as np
 
 from covey.methods.base import CentreClusterer
 from covey.methods.lloyd import lloyd
-from covey.methods.parameters import parameter
 from covey.methods.rspce.balls import Balls, Ensemble, balls_of, merge_balls
 from covey.methods.rspce.blocks import draw_blocks
 from covey.methods.rspce.inice import cluster_block
+from covey.parameters import parameter
 from covey.threads import parallel_map
 
 

@@ -59,7 +59,7 @@ def _density_peaks(block: np.ndarray, n_neighbours: int, random: np.random.Gener
     denser = rank[near] < rank[:, None]
     is_peak = np.zeros(len(block), dtype=bool)
     for observer in random.uniform(block.min(axis=0), block.max(axis=0), (_OBSERVERS, block.shape[1])):
-        shell = shells(cdist(observer[None], block)[0])
+        shell = shells(cdist(observer[None], block)[0]).of_row
         is_peak |= ~(denser & (shell[near] == shell[:, None])).any(axis=1)
     return near[order[is_peak[order]]]
 

@@ -1,5 +1,7 @@
 """Shells: the components of a gamma mixture over the distances from an observation point."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
@@ -9,23 +11,29 @@ _BINS = 256
 _WINDOW = 5  # components tried on each side of the count of density peaks
 
 
-def shells(distances: np.ndarray) -> np.ndarray:
-    """Each row's component, in the mixture with the least AICc."""
+class Shells(NamedTuple):
+    of_row: np.ndarray
+    mixture: np.ndarray  # each component's weight, shape and scale
+
+
+def shells(distances: np.ndarray) -> Shells:
+    """The mixture with the least AICc."""
     n, low, high = len(distances), distances.min(), distances.max()
     if high - low <= 1e-6 * high or n < 6:
-        return np.zeros(n, dtype=int)
+        return Shells(np.zeros(n, dtype=int), np.empty((0, 3)))
     width = (high - low) / _BINS
     bins = np.minimum(((distances - low) / width).astype(int), _BINS - 1)
     counts = np.bincount(bins, minlength=_BINS).astype(float)
     x = (low + (np.arange(_BINS) + 0.5) * width) / high
     peaks = _count_peaks(counts, _silverman(distances) / width)
-    fits = []
+    fits = [(np.inf, np.zeros(_BINS, dtype=np.int64), np.empty((0, 3)))]
     for size in range(max(1, peaks - _WINDOW), peaks + _WINDOW + 1):
         if (q := 3 * size) < n - 1:
-            owners = np.zeros(_BINS, dtype=np.int64)
-            likelihood = fit_gamma_mixture(x, counts, np.empty((size, 3)), owners)
-            fits.append((-2 * likelihood + 2 * q * n / (n - q - 1), owners))
-    return min(fits, key=lambda fit: fit[0])[1][bins] if fits else np.zeros(n, dtype=int)
+            owners, mixture = np.zeros(_BINS, dtype=np.int64), np.empty((size, 3))
+            likelihood = fit_gamma_mixture(x, counts, mixture, owners)
+            fits.append((-2 * likelihood + 2 * q * n / (n - q - 1), owners, mixture))
+    _, owners, mixture = min(fits, key=lambda fit: fit[0])
+    return Shells(owners[bins], mixture * [1, 1, high])
 
 
 def _silverman(values: np.ndarray) -> float:

@@ -11,9 +11,9 @@ from covey.methods.dbscan import min_points
 from covey.methods.graph import distinct_sample, graph_of
 from covey.methods.hills import Hills, dimension_of, hills_of
 from covey.methods.neighbours import nearest_of
-from covey.methods.parameters import parameter
 from covey.methods.ssmd.levels import Levels, dbscan_by_level, joined_levels, printed_levels, without_small
 from covey.methods.ssmd.rims import sort_out_rims, without_outliers
+from covey.parameters import parameter
 from covey.threads import parallel_map
 from covey.wording import counted
 

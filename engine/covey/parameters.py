@@ -1,4 +1,4 @@
-"""A method's settings, declared once. Sliders, command-line options, checks and presets all come from here."""
+"""Settings, declared once. Sliders, command-line options, checks and presets all come from here."""
 
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from covey.errors import CoveyError
+
+_LARGEST = 1e150  # its square is still finite
 
 
 @dataclass(frozen=True)
@@ -27,25 +29,28 @@ class Parameter:
     costly: bool = True  # changing it repeats the method's costly stage
     rare: bool = False  # shown under "More"
 
-    def check(self, name: str, value: Any) -> None:
+    def check(self, name: str, value: Any, as_slider: bool = False) -> None:
+        """`as_slider` allows no more than the dashboard does."""
         if isinstance(self.default, bool):
             if not isinstance(value, bool | np.bool_):
                 raise CoveyError(f"{name} must be True or False, not {value!r}.")
             return
         if self.options and not (self.or_number and isinstance(value, Real)):
-            several = isinstance(self.default, tuple) and isinstance(value, list | tuple)
-            if not all(isinstance(each, str) and each in self.options for each in (value if several else [value])):
+            several = isinstance(self.default, tuple)
+            chosen = (value if isinstance(value, list | tuple) else [None]) if several else [value]
+            if not all(isinstance(each, str) and each in self.options for each in chosen):
                 raise CoveyError(f"{name} must be from {', '.join(self.options)}, not {value!r}.")
             return
         whole = isinstance(self.default, int)
-        high = np.inf if self.open_ended else self.high
-        if not isinstance(value, Integral if whole else Real) or not self.low <= float(value) <= high:
-            bounds = f"of at least {self.low:g}" if self.open_ended else f"from {self.low:g} to {self.high:g}"
+        is_open = self.is_distance or (self.open_ended and not as_slider)
+        high = _LARGEST if is_open else self.high
+        if not isinstance(value, Integral if whole else Real) or not self.low <= value <= high:  # type: ignore[operator]
+            bounds = f"of at least {self.low:g}" if is_open else f"from {self.low:,.10g} to {self.high:,.10g}"
             raise CoveyError(f"{name} must be a {'whole ' if whole else ''}number {bounds}, not {value!r}.")
 
 
 def parameter(default: Any, label: str, help: str, **details: Any) -> Any:
-    """A field of an estimator's dataclass that users can set."""
+    """A field of a dataclass that users can set."""
     return field(default=default, metadata={"parameter": Parameter(default, label, help, **details)})
 
 
@@ -55,3 +60,8 @@ def parameters_of(estimator: Any) -> dict[str, Parameter]:
 
 def published_settings(estimator: Any) -> dict[str, Any]:
     return {name: each.published for name, each in parameters_of(estimator).items() if each.published is not None}
+
+
+def check_sliders(owner: Any) -> None:
+    for name, declared in parameters_of(owner).items():
+        declared.check(name, getattr(owner, name), as_slider=True)

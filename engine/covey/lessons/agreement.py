@@ -1,0 +1,43 @@
+"""Agreement as evidence: the Kappa ensemble."""
+
+from dataclasses import dataclass
+from typing import cast
+
+from covey.analysis.run import fit
+from covey.data.sources import Generated
+from covey.lessons.base import Lesson, Panel, Scene, as_published, recipe_for
+from covey.methods.kappa.estimator import KappaEnsemble
+from covey.parameters import parameter
+from covey.plots.methods import kappa_heatmap
+
+_MOST = 9
+_NOTICE = (
+    "Methods make different mistakes, so they agree most where the data leaves them no choice. Slide k, and watch the "
+    "grid fill and fade. The paper takes the k with the highest mean kappa, which a few like-minded methods can reach "
+    "on a coarse split. Covey also counts how many agree."
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Agreement(Lesson):
+    title = "Agreement as evidence"
+    question = "At which k do ten methods agree?"
+    source = Generated(400, 2, 5, 5.5, 2.0, random_state=1)
+
+    k: int = parameter(3, "Ask each method for", "The number of clusters (k).", low=2, high=_MOST)
+    published: bool = as_published("Choose k by the mean kappa of the best subset, however small it is.")
+
+    def _stage(self) -> Scene:
+        recipe = recipe_for("kappa", self.published, max_clusters=_MOST)
+        model = cast(KappaEnsemble, fit(self.prepared, recipe))
+        agreeing, kappa = model.subsets_[self.k - 2].sum(), model.mean_kappas_[self.k - 2]
+        answer = (
+            f"At k = {self.k}, {agreeing} of 10 methods (★) agree, with kappa {kappa:.2f}. "
+            f"Over all k, the ensemble chooses {model.n_clusters_}."
+        )
+        grid = kappa_heatmap(model, self.k).update_layout(xaxis_visible=False).update_traces(texttemplate="")
+        panels = [
+            self.picture(f"Their consensus at k = {self.k}", self.steadied(model.consensus_at(self.k))),
+            Panel("Kappa between each pair: stronger blue is closer", grid),
+        ]
+        return Scene(answer, _NOTICE, panels, recipe)

@@ -1,0 +1,59 @@
+"""Why k is hard."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from covey.analysis.criteria import CRITERIA, Curve
+from covey.analysis.how_many import gather
+from covey.data.sources import Generated
+from covey.lessons.base import Lesson, Panel, Scene, recipe_for
+from covey.parameters import parameter
+from covey.plots.how_many import criteria_heatmap
+from covey.wording import listed
+
+_MOST = 12
+_NOTICES = {
+    "mixture": "Far apart, nearly every criterion gives the same answer. Slide the blobs together, and the dots "
+    "scatter, though the rows still come from the same groups. Each criterion means something else by “cluster”.",
+    "nested": "Three and nine are both right: they are answers at two scales. Most criteria see only the coarse one. "
+    "No formula can say which of them you need.",
+    "uniform": "These rows are spread evenly, yet every criterion names a best k, since none can answer “one”. "
+    "So Covey first compares a table with shapeless clouds.",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class WhyK(Lesson):
+    title = "Why k is hard"
+    question = "How many clusters are there?"
+
+    shape: str = parameter(
+        "mixture", "Data", "", options={"mixture": "Blobs", "nested": "Groups of groups", "uniform": "Even spread"}
+    )
+    separation: float = parameter(
+        7.0, "Separation", "The gap between blobs, in standard deviations.", low=1, high=8, step=0.5
+    )
+
+    @property
+    def source(self) -> Generated:
+        return Generated(540, 2, 5, self.separation, 1.0, random_state=1, shape=self.shape)
+
+    def unused(self) -> list[str]:
+        return ["separation"] * (self.shape == "uniform")
+
+    def _stage(self) -> Scene:
+        evidence = gather(self.prepared, _MOST, slow=False)
+        curves = {
+            name: curve for name, curve in evidence.curves.items() if isinstance(curve, Curve) and CRITERIA[name].weight
+        }
+        (k, votes), *others = Counter(curve.choice for curve in curves.values()).most_common()
+        answer = f"{votes} of {len(curves)} criteria choose {k}."
+        if others:
+            answer += f" The rest choose {listed(sorted(choice for choice, _ in others), 8, 'or')}."
+        if not self.prepared.structure.exists:
+            answer += " No split beats a shapeless cloud."
+        panels = [
+            self.picture(f"k-means with k = {k}", evidence.sweep.path[k - 1].labels),
+            Panel("Each criterion's choice", criteria_heatmap(evidence._replace(curves=dict(curves)), _MOST)),
+        ]
+        return Scene(answer, _NOTICES[self.shape], panels, recipe_for("kmeans", n_clusters=k, init="stepwise"))
