@@ -14,7 +14,7 @@ _MOST = 9
 _NOTICE = (
     "Methods make different mistakes, so they agree most where the data leaves them no choice. Slide k, and watch the "
     "grid fill and fade. The paper takes the k with the highest mean kappa, which a few like-minded methods can reach "
-    "on a coarse split. Covey also counts how many agree."
+    "on a coarse split. Covey weighs how many agree, and how closely."
 )
 
 

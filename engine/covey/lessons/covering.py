@@ -17,7 +17,7 @@ from covey.plots.steps import uncovered_figure
 from covey.wording import counted
 
 _COVERS = (
-    "Each ball starts at the middle of the rows that are left, and takes about half of them. So the number of balls "
+    "Each ball starts at the middle of the rows that are left, and takes roughly half of them. So the number of balls "
     "follows the number of rows, and says little about the number of clusters."
 )
 _PATH = (
