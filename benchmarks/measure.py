@@ -1,6 +1,12 @@
 """Time Covey and a peer in turn: the best of three after a warm-up."""
 
+import re
+import subprocess
+import sys
 import time
+from concurrent.futures import Future, wait
+from pathlib import Path
+from threading import Thread
 
 
 def seconds(work):
@@ -36,3 +42,16 @@ def header(*cells):
 
 def race_header():
     header("Work", "Covey", "Peer", "Ratio", "Target")
+
+
+def command(*arguments):
+    """Runs Python in a process of its own. Its seconds, its peak memory in GB, and what it printed."""
+    start = time.perf_counter()
+    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    printed, peak = Future(), 0
+    Thread(target=lambda: printed.set_result(process.stdout.read().decode())).start()
+    while not wait([printed], 0.02).done:  # getrusage would count this process's memory too, from before the exec
+        status = Path(f"/proc/{process.pid}/status").read_text()
+        peak = max([peak, *map(int, re.findall(r"VmHWM:\s+(\d+)", status))])
+    assert process.wait() == 0, printed.result()
+    return time.perf_counter() - start, peak * 1024 / 1e9, printed.result()

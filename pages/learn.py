@@ -40,7 +40,8 @@ def page() -> None:
         if (last := scene.last_step) > 3:
             step = min(lesson.step, last)
             control(st.slider, "Step", f"step of {last}", step, partial(_change, "step"), min_value=0, max_value=last)
-        control(st.toggle, "Reveal the true groups", "reveal", lesson.reveal, partial(_change, "reveal"))
+        about = "A match is the adjusted Rand index: 100% for the same groups, and 0% for chance."
+        control(st.toggle, "Reveal the true groups", "reveal", lesson.reveal, partial(_change, "reveal"), help=about)
         about = "Carry on with these rows and this method in the other pages."
         if st.button("Explore this data", icon=":material/arrow_forward:", help=about, type="tertiary"):
             continue_with(lesson.source, scene.recipe)
@@ -63,7 +64,7 @@ def _change(name: str, value: Any, starts_over: bool = False) -> None:
     space = workspace()
     space.lesson = replace(space.lesson, **{name: value})
     if starts_over:
-        space.lesson = replace(space.lesson, step=0)
+        space.lesson = replace(space.lesson, step=0, reveal=False)
 
 
 def _stepper(lesson: Lesson, scene: Scene) -> None:

@@ -13,7 +13,8 @@ from covey.analysis.how_many import Evidence, gather, judge
 from covey.analysis.recipe import Recipe
 from covey.analysis.run import prepare
 from covey.analysis.sweep import sweep
-from covey.methods.covering.steps import cover
+from covey.methods.blocks import Blocks
+from covey.methods.covering.covers import cover
 from covey.methods.kappa import estimator as kappa
 from covey.methods.kappa.search import local_search, quality, search
 from covey.methods.medoids import pam
@@ -52,8 +53,8 @@ def test_the_kappa_threshold_only_searches_again(monkeypatch):
 
 
 def test_covers_by_hand():
-    covers = cover(np.array([[0.0], [4], [5], [6], [20]]))
-    assert covers.labels.tolist() == [1, 0, 0, 0, 2]
+    covers = cover(Blocks.of(X := np.array([[0.0], [4], [5], [6], [20]])))
+    assert covers.labels_of(X).tolist() == [1, 0, 0, 0, 2]
     assert covers.centres[0] == 6 and covers.radii[0] == pytest.approx(4.6)
 
 

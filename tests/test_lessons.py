@@ -47,12 +47,12 @@ def test_every_end_of_every_control_draws_a_valid_picture_and_only_reveal_tells_
         lesson.check()
         for panel in lesson.scene().panels:
             go.Figure(panel.figure.to_dict())
-            assert "truth" not in panel.title
+            assert "truth" not in panel.title and all(each.name != "True groups" for each in panel.figure.data)
             marks = [trace.marker for trace in panel.figure.data if trace.meta == "rows" and trace.name != "Noise"]
             assert len({each.symbol for each in marks}) >= min(len(marks), 3)
     revealed = replace(kind(), reveal=True)
-    shown = drawn(revealed) >= 0
-    assert adjusted_rand_score(revealed.truth[shown], drawn(revealed)[shown]) == 1
+    (outlines,) = (each for each in revealed.scene().panels[0].figure.data if each.name == "True groups")
+    assert np.isnan(outlines.x).sum() == revealed.truth.max() + 1
 
 
 @pytest.mark.parametrize("is_lucky", [True, False])
@@ -108,7 +108,7 @@ def test_most_methods_agree_at_the_true_k_and_the_papers_rule_takes_a_coarser_on
 
 
 def test_covers_halve_the_rows_and_only_the_search_finds_k():
-    sizes = np.bincount(fit(COVERING().prepared, COVERING().scene().recipe).covers_.labels)
+    sizes = np.bincount(fit(COVERING().prepared, COVERING().scene().recipe).covers_.labels_of(COVERING().prepared.X))
     shares = sizes / sizes[::-1].cumsum()[::-1]
     assert 0.4 < shares[:5].mean() < 0.6
     assert numbers(COVERING(step=END)) == [12] and match(COVERING(step=END)) > 0.98
@@ -120,7 +120,7 @@ def test_no_radius_finds_all_four_groups_and_ssmd_does():
     for eps in np.arange(0.5, 8.1, 0.25):
         labels = DBSCAN(eps).fit_predict(X)
         assert numbers(DENSITIES(eps=float(eps)))[0] == labels.max() + 1
-        assert adjusted_rand_score(truth, labels) < 0.8
+        assert adjusted_rand_score(truth, labels) < 0.8 and numbers(DENSITIES(eps=float(eps)))[1] <= 2
     assert match(DENSITIES(), 1) > 0.97
     published = DENSITIES(published=True)
     assert int(published.scene().panels[1].title.split()[1]) > 50 and (drawn(published, 1) < 0).mean() > 0.5
@@ -150,5 +150,5 @@ def test_a_slip_joins_two_blobs_until_it_is_outvoted():
 def test_chosen_questions_beat_random_ones():
     lesson = CONSTRAINTS(part="questions", step=END)
     _, chosen, random = numbers(lesson)
-    assert chosen == pytest.approx(match(lesson), abs=0.01)
-    assert chosen > random + 0.1
+    assert chosen == pytest.approx(100 * match(lesson), abs=1)
+    assert chosen > random + 10

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from covey.errors import CoveyError
 
 if TYPE_CHECKING:
-    from covey import metrics
+    from covey import metrics, plot, spark
     from covey.data.generate import make_mixture
     from covey.data.prepare import Prepare
     from covey.data.shapes import make_shapes
@@ -46,7 +46,9 @@ __all__ = [
     "make_mixture",
     "make_shapes",
     "metrics",
+    "plot",
     "read_table",
+    "spark",
 ]
 
 # Imported on first use, so that `covey --help` does not wait for numba and scikit-learn.

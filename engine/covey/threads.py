@@ -1,10 +1,10 @@
 """The one thread pool. Kernels are serial and release the GIL; parallel work is a map over chunks."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from numba import config
 
@@ -12,6 +12,8 @@ from covey.progress import checkpoint, report
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
+
+Spread = Callable[[Callable[[Any], Any], Sequence[Any], str], Iterable[Any]]  # like `parallel_map`, maybe elsewhere
 
 THREADS: int = config.NUMBA_NUM_THREADS
 _MOST_SPANS = 64
@@ -50,6 +52,16 @@ def parallel_map(work: Callable[[Item], Outcome], items: Sequence[Item], step: s
             if not helper.cancel():
                 helper.result()
     return [done[position] for position in range(len(items))]
+
+
+def ahead(items: Iterator[Item]) -> Iterator[Item]:
+    """The next item is made while the caller uses this one. None of them may be None."""
+    context = copy_context()
+    with ThreadPoolExecutor(1) as maker:
+        coming = maker.submit(context.run, lambda: next(items, None))
+        while (item := coming.result()) is not None:
+            coming = maker.submit(context.run, lambda: next(items, None))
+            yield item
 
 
 def spans(rows: int, work_per_row: int, most: int = _MOST_SPANS) -> list[slice]:

@@ -48,7 +48,7 @@ def page() -> None:
     except CoveyError as error:
         problem = error
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.header(safe(f"{table.name}: {counted(len(table), 'row')}, {counted(table.frame.shape[1], 'column')}."))
+        st.header(safe(f"{table.name}: {table.size_in_words}, {counted(table.frame.shape[1], 'column')}."))
         if st.button("Find clusters", type="primary", icon=":material/arrow_forward:", disabled=not prepared):
             st.switch_page(page_named("Cluster"))
     with st.container():
@@ -56,6 +56,10 @@ def page() -> None:
             st.markdown(safe(" ".join([*table.notes, *prepared.preparation.notes()])))
         else:
             st.error(safe(problem))
+        if len(table) < table.whole_rows:
+            st.info(
+                "The file is too large to hold, so every page shows this sample. **Download labels** covers all rows."
+            )
         if table.doubts:
             more = len(table.doubts) - _MOST_DOUBTS
             doubts = [*table.doubts[:_MOST_DOUBTS], *([f"{counted(more, 'more column')} to check."] * (more > 0))]

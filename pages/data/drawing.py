@@ -3,7 +3,7 @@
 import streamlit as st
 
 from covey.data.drawing import LARGEST_BRUSH, MOST_STROKES, Stroke, stroke_along
-from covey.data.sources import Drawn
+from covey.data.sources import Drawn, Sample
 from covey.plots.scatter import canvas_figure
 from covey.wording import counted
 from pages.widgets.chart import chart, last_pick, new_picks
@@ -29,6 +29,9 @@ def redraw(strokes: tuple[Stroke, ...]) -> None:
     space.drawing = Drawn(strokes)
     if len(space.drawing.points) >= _FEWEST_POINTS:
         space.offer(space.drawing)
+    elif isinstance(space.source, Drawn):  # the other pages must not go on showing points that are gone
+        space.offer(Sample())
+        space.is_drawing = True
 
 
 def canvas() -> None:
@@ -58,5 +61,5 @@ def _undo() -> None:
 
 
 def _clear() -> None:
-    workspace().choices["cleared"] = workspace().drawing.strokes
+    workspace().choices.update(cleared=workspace().drawing.strokes, brush="brush")
     redraw(())

@@ -13,7 +13,7 @@ from pages.widgets.controls import control, named, parameter_control, uploader
 from pages.widgets.store import workspace
 
 _ROWS = [200, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000, 200_000, 500_000, 1_000_000]
-_SHAPE_ROWS = 2000
+_FIRST_ROWS = 2000
 
 
 def source_controls() -> None:
@@ -38,13 +38,12 @@ def _take_sample(name: str | None) -> None:
         space.is_drawing = True
         redraw(space.drawing.strokes)
     elif name:
-        space.offer(Generated() if name == "generated" else Sample(name))
+        space.offer(Generated(_FIRST_ROWS) if name == "generated" else Sample(name))
 
 
 def _generator_controls(source: Generated) -> None:
     def store(name: str, value: Any) -> None:
-        rows = min(source.rows, _SHAPE_ROWS) if name == "shape" and source.shape == "mixture" else source.rows
-        workspace().offer(replace(source, **{"rows": rows, name: value}))
+        workspace().offer(replace(source, **{name: value}))
 
     declared = parameters_of(source)
     for name, value in ({"shape": source.shape} | source.call()[1]).items():

@@ -53,7 +53,7 @@ def _covers(shown: Shown, projection: Projection) -> None:
     )
     step = choice(st.select_slider, "Covers so far", "covers", min(2, count), options=list(range(count + 1)), width=400)
     labels = np.full(len(prepared.X), -1)
-    labels[model.rows_] = np.where(covers.labels < step, covers.labels, -1)
+    labels[model.rows_] = np.where((own := covers.labels_of(prepared.X[model.rows_])) < step, own, -1)
     projection = replace(project(prepared) if projection.landmarks else projection, rows=model.rows_)
     balls = [balls_trace(projection, covers.centres[:step], covers.radii[:step], "Balls")] if step else []
     chart(
@@ -66,7 +66,7 @@ def _covers(shown: Shown, projection: Projection) -> None:
 
 def _path(shown: Shown, projection: Projection) -> None:
     model = cast(CoveringKMeans, shown.result.fitted)
-    chart(path_figure(model.path_), "path")
+    chart(path_figure(model.path_, model.n_clusters_), "path")
     if model.indices_:
         st.caption("The indices by k. Davies-Bouldin and SD are best when low, and the others when high.")
         _curves(model.ks_, model.indices_, model.n_clusters_)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ import streamlit as st
 
 from covey.analysis.cache import cache
 from covey.analysis.labeller import labeller_of
+from covey.data.large import Large
 from covey.data.sources import File
 from covey.data.table import Table
 from covey.export.labels import write_labels
@@ -19,7 +20,7 @@ from covey.export.script import script_of
 from covey.export.workbook import MOST_ROWS
 from covey.wording import counted
 from pages.widgets.controls import choice, named, plain_table, uploader
-from pages.widgets.current import download
+from pages.widgets.current import download, download_labels
 from pages.widgets.jobs import wait_for
 from pages.widgets.store import workspace
 from pages.widgets.text import safe
@@ -32,17 +33,11 @@ def downloads(shown: Shown) -> None:
     space, table = workspace(), shown.result.prepared.whole
     source, pins = space.source, space.pins
     st.subheader("Hand over")
-    formats = {name: title for name, title in _FORMATS.items() if name != "xlsx" or len(table) <= MOST_ROWS}
+    formats = {name: title for name, title in _FORMATS.items() if name != "xlsx" or table.whole_rows <= MOST_ROWS}
     format = choice(
         st.segmented_control, "Format of the labels", "format", "csv", required=True, width="stretch", **named(formats)
     )
     files: list[tuple[str, str, Callable[[IO[bytes]], object], str]] = [
-        (
-            "Download labels",
-            f"_clusters.{format}",
-            lambda file: write_labels(table, shown.all_labels(), file, format, shown.names()),
-            "Every row as typed, with its cluster and name.",
-        ),
         ("Download report", "_report.html", partial(write_report, shown), "One page that opens offline and prints."),
         (
             "Save project",
@@ -57,9 +52,12 @@ def downloads(shown: Shown) -> None:
             "Python that gives the same labels.",
         ),
     ]
-    for place, (label, ending, write, about) in enumerate(files):
+    with st.container(gap="xsmall"):
+        download_labels(shown, format, with_names=True, width="stretch")
+        st.caption("Every row as typed, with its cluster and name.")
+    for label, ending, write, about in files[:-1] if isinstance(source, Large) else files:  # a script reads it whole
         with st.container(gap="xsmall"):
-            download(label, table.name, ending, write, type="secondary" if place else "primary", width="stretch")
+            download(label, table.name, ending, write, width="stretch")
             st.caption(about)
 
 
@@ -70,9 +68,9 @@ def new_file(shown: Shown) -> None:
     if not (new := space.new_file):
         return
 
-    def work() -> tuple[Table, np.ndarray, np.ndarray, list[str]]:
+    def work() -> tuple[Table, np.ndarray, Any, list[str]]:
         labeller = labeller_of(shown)
-        return (table := labeller.read(new)), *labeller.assign(table), labeller.notes(table)
+        return (table := labeller.read(new)), *labeller.assign(table)[:2], labeller.notes(table)
 
     key = ("assigned", shown.result.key, shown.numbers.tobytes(), new.key)
     table, labels, is_unusual, notes = wait_for("tab", key, lambda: cache.get(key, work))

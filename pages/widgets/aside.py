@@ -16,7 +16,8 @@ def set_aside(is_dropped: np.ndarray) -> None:
     space = workspace()
     if space.shown and len(is_dropped) == len(space.shown.labels):
         try:
-            recipe = setting_aside(space.recipe, len(space.shown.result.prepared.whole), is_dropped)
+            prepared = space.shown.result.prepared
+            recipe = setting_aside(prepared.settled(space.recipe), len(prepared.whole), is_dropped)
             space.narrow(recipe, space.shown.labels[~is_dropped])
         except CoveyError as error:
             st.toast(safe(error))

@@ -9,10 +9,15 @@ import streamlit as st
 
 from covey.analysis.run import Prepared, Result, prepare, run
 from covey.analysis.verdict import verdict_of
+from covey.data.large import Large
 from covey.export.labels import write_labels
+from covey.scale.whole import write_whole
 from pages.widgets.jobs import wait_for
 from pages.widgets.store import workspace
+from pages.widgets.streamed import export_url
 from pages.widgets.workspace import Shown
+
+_ICON = ":material/download:"
 
 
 def current_prepared() -> Prepared:
@@ -40,14 +45,26 @@ def download(label: str, name: str, ending: str, write: Callable[[IO[bytes]], ob
         write(file := io.BytesIO())
         return file
 
-    stem = PurePath(name.removesuffix(".gz")).stem
-    st.download_button(label, make, stem + ending, on_click="ignore", icon=":material/download:", **options)
+    st.download_button(label, make, _named_after(name, ending), on_click="ignore", icon=_ICON, **options)
 
 
-def download_labels(shown: Shown) -> None:
-    table = shown.result.prepared.whole
+def download_labels(shown: Shown, format: str = "csv", with_names: bool = False, **options: Any) -> None:
+    """Of every row, also where the table is only a sample of its file."""
+    source, table, ending = workspace().source, shown.result.prepared.whole, f"_clusters.{format}"
 
     def write(file: IO[bytes]) -> None:
-        write_labels(table, shown.all_labels(), file, names=shown.names() if any(shown.own_names.values()) else None)
+        names = shown.names() if with_names or any(shown.own_names.values()) else None
+        if isinstance(source, Large):
+            write_whole(shown, source.stream(table.reading), file, format, names)
+        else:
+            write_labels(table, shown.all_labels(), file, format, names)
 
-    download("Download labels", table.name, "_clusters.csv", write, type="primary")
+    if isinstance(source, Large):
+        url, about = export_url(_named_after(table.name, ending), write), f"Labels all {table.whole_rows:,} rows."
+        st.link_button("Download labels", url, icon=_ICON, type="primary", help=about, **options)
+    else:
+        download("Download labels", table.name, ending, write, type="primary", **options)
+
+
+def _named_after(name: str, ending: str) -> str:
+    return PurePath(name.removesuffix(".gz")).stem + ending

@@ -22,9 +22,7 @@ def headline(shown: Shown, actions: Callable[[], object], cautious: bool = True)
             st.header(safe(verdict.headline))
             bring_back_button(shown)
             actions()
-        st.caption(
-            safe(" ".join([f"{table.name}, {counted(len(table), 'row')}.", *result.model.notes_, _links(result)]))
-        )
+        st.caption(safe(" ".join([f"{table.name}, {table.size_in_words}.", *result.model.notes_, _links(result)])))
         if verdict.caution and cautious:
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 st.warning(safe(verdict.caution))

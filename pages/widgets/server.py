@@ -14,6 +14,7 @@ from starlette.routing import Route
 from covey.analysis.warm_up import warm_up
 from pages.widgets.cookie import WorkspaceCookie
 from pages.widgets.store import release_memory
+from pages.widgets.streamed import EXPORT_PATH, send_export
 
 _SWEEP_SECONDS = 15
 PLOTLY_PATH = "/covey/plotly.min.js"
@@ -38,5 +39,5 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     yield
 
 
-ROUTES = [Route(PLOTLY_PATH, _plotly)]
+ROUTES = [Route(PLOTLY_PATH, _plotly), Route(EXPORT_PATH + "{ticket}", send_export)]
 MIDDLEWARE = [Middleware(WorkspaceCookie)]

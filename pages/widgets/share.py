@@ -6,6 +6,7 @@ import streamlit as st
 
 from covey.analysis.recipe import Recipe
 from covey.analysis.run import check_recipe
+from covey.data.large import Large
 from covey.data.sources import File, Generated
 from covey.errors import CoveyError
 from covey.export.share import Analysis, from_text, to_text
@@ -27,7 +28,7 @@ def copy_link(is_lesson: bool) -> None:
         try:
             if is_lesson:
                 text, holds = to_text(space.lesson), "this lesson, with its controls as they are"
-            elif isinstance(space.source, File):
+            elif isinstance(space.source, File | Large):
                 raise CoveyError("A link never carries an upload. To pass this on, save a project on the Explain page.")
             else:
                 text, holds = to_text(Analysis(space.source, space.recipe)), "this page, data, method and links"
@@ -64,7 +65,7 @@ def open_link() -> None:
 
 def _ask_first(shared: Analysis, text: str) -> None:
     space = workspace()
-    lost = ["your upload"] * isinstance(space.source, File) + space.work_on_rows()
+    lost = ["your upload"] * isinstance(space.source, File | Large) + space.work_on_rows()
     if st.session_state.get("agreed") == text or not (lost or shared.is_large):
         return
     st.header("Open this link?")

@@ -11,8 +11,7 @@ import pyarrow as pa
 import streamlit as st
 
 from covey.analysis.cache import cache
-from covey.data.sources import File
-from covey.data.table import file_bytes
+from covey.data.sources import source_at
 from pages.widgets.cookie import COOKIE, is_token
 from pages.widgets.workspace import Workspace
 
@@ -67,8 +66,13 @@ def release_memory() -> None:
     pa.default_memory_pool().release_unused()
 
 
+def workspace_of(token: str | None) -> Workspace | None:
+    return _workspaces.get(token or "")
+
+
 def _fresh() -> Workspace:
+    """Only whoever started the server names a path."""
     space = Workspace()
     if path := os.environ.get("COVEY_FILE"):
-        space.offer(File(Path(path).name, file_bytes(Path(path))))
+        space.offer(source_at(Path(path)))
     return space

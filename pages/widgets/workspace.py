@@ -1,7 +1,8 @@
 """One visitor's table, settings and result."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
@@ -55,6 +56,7 @@ class Workspace:
     is_drawing: bool = False
     lesson: Lesson = field(default_factory=KMeansSteps)
     other_lessons: dict[type[Lesson], Lesson] = field(default_factory=dict)
+    exports: dict[str, tuple[str, Callable[[IO[bytes]], object]]] = field(default_factory=dict)  # by ticket
     jobs: dict[str, Any] = field(default_factory=dict)
     last_seen: float = 0.0
 
@@ -204,7 +206,7 @@ class Workspace:
                 return None
             return shown
 
-        self.shown = kept(self.shown)
+        self.shown, self.exports = kept(self.shown), {}
         self.wider = [(recipe, kept(shown), *rest) for recipe, shown, *rest in self.wider]  # type: ignore[misc]
 
     def bytes_held(self) -> int:

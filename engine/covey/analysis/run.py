@@ -1,7 +1,7 @@
 """Follow a recipe: source, table, prepared matrix, result. Each stage is cached under what it depends on."""
 
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -51,6 +51,14 @@ class Prepared:
     @property
     def structure(self) -> Structure:
         return cache.get(("structure", self.key), lambda: find_structure(self.X))
+
+    def settled(self, recipe: Recipe) -> Recipe:
+        """With what was worked out here written in, since fewer rows or another format may not show it."""
+        reading = replace(recipe.reading, decimal=self.whole.reading.decimal, day_first=self.whole.reading.day_first)
+        ids = {name: "id" for name in [self.column_with("id")] if name and "id" not in recipe.roles.values()}
+        return replace(
+            recipe, reading=reading if self.whole.sampled_rows is not None else recipe.reading, roles=ids | recipe.roles
+        )
 
     @cached_property
     def reference(self) -> np.ndarray | None:
@@ -113,25 +121,36 @@ def run(source: Source, recipe: Recipe) -> Result:
 
     def make() -> Result:
         prepared = check_recipe(source, recipe)
-        model = fitted = fit(prepared, recipe)
-        structure = None
-        if fitted.finds_k and fitted.n_clusters_ <= 1 and not (recipe.links and isinstance(fitted, Steerable)):
-            structure = prepared.structure
-            if structure.exists and not recipe.settings:  # a user who moves a slider wants the method's own answer
-                model = KMeans(structure.best_k, random_state=recipe.seed).fit(prepared.X)
-        return Result(key, prepared, recipe, fitted, model, structure)
+        return result_of(key, prepared, recipe, fit(prepared, recipe))
 
     return cache.get(("result", key), make)
 
 
-def fit(prepared: Prepared, recipe: Recipe) -> Clusterer:
-    """The costly stage is shared by all recipes that differ only in cheap settings."""
+def result_of(key: str, prepared: Prepared, recipe: Recipe, fitted: Clusterer) -> Result:
+    model, structure = fitted, None
+    if fitted.finds_k and fitted.n_clusters_ <= 1 and not (recipe.links and isinstance(fitted, Steerable)):
+        structure = prepared.structure
+        if structure.exists and not recipe.settings:  # a user who moves a slider wants the method's own answer
+            model = KMeans(structure.best_k, random_state=recipe.seed).fit(prepared.X)
+    return Result(key, prepared, recipe, fitted, model, structure)
+
+
+def model_for(recipe: Recipe) -> Clusterer:
+    """Checked, and not yet fitted."""
     method = method_named(recipe.method)
     declared = parameters_of(method)
     if unknown := [name for name in recipe.settings if name not in declared]:
         raise CoveyError(f"{method.title} has no setting {listed(unknown)}. It has {listed(list(declared), 12)}.")
-    settings = {name: recipe.settings.get(name, each.default) for name, each in declared.items()}
-    model = method().set_params(**settings, random_state=recipe.seed)
+    if recipe.seed < 0:
+        raise CoveyError("A seed is a whole number of at least 0.")
+    (model := method().set_params(**recipe.settings, random_state=recipe.seed)).check_settings()
+    return model
+
+
+def fit(prepared: Prepared, recipe: Recipe) -> Clusterer:
+    """The costly stage is shared by all recipes that differ only in cheap settings."""
+    declared = parameters_of(model := model_for(recipe))
+    settings = {name: getattr(model, name) for name in declared}
     costly = repr([value for name, value in settings.items() if declared[name].costly])
     surveyed = cache.get(("model", prepared.key, recipe.method, costly, recipe.seed), lambda: model.fit(prepared.X))
     if recipe.links and isinstance(surveyed, Steerable):

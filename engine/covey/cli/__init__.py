@@ -8,7 +8,11 @@ from typing import NoReturn
 
 from covey.errors import CoveyError
 
-_COMMANDS = {"cluster": "write FILE's rows with a cluster column", "assign": "label new rows with a saved project"}
+_COMMANDS = {
+    "cluster": "write FILE's rows with a cluster column",
+    "assign": "label new rows with a saved project",
+    "partition": "shuffle FILE into Parquet blocks",
+}
 
 
 class Parser(argparse.ArgumentParser):
@@ -36,19 +40,25 @@ def main(arguments: list[str] | None = None) -> int:
 
 
 def _open_dashboard(arguments: list[str]) -> None:
-    commands = "\n".join(f"  covey {name:<10}{about}" for name, about in _COMMANDS.items())
+    commands = "\n".join(f"  covey {name:<11}{about}" for name, about in _COMMANDS.items())
     parser = Parser(
         prog="covey",
         description="Open the clustering dashboard.",
         epilog=f"other commands, each with its own --help:\n{commands}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a table to start with")
+    parser.add_argument(
+        "file",
+        nargs="?",
+        type=Path,
+        metavar="FILE",
+        help="a table, a folder of Parquet files or a project to start with",
+    )
     parser.add_argument("--port", type=int, help="default: 8501, or the next free port")
     about = "serve a room at this address or name of this computer. Anyone who can reach it can use Covey, and see FILE"
     parser.add_argument("--host", help=about)
     options = parser.parse_args(arguments)
-    if options.file and not options.file.is_file():
+    if options.file and not options.file.exists():
         raise CoveyError(f"There is no file {options.file}.")
     if options.port is not None and not 0 < options.port < 65536:
         raise CoveyError("A port is a number from 1 to 65535.")

@@ -1,5 +1,6 @@
 """Progress on a terminal."""
 
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,11 +24,13 @@ def showing_progress() -> Iterator[None]:
     painter = Thread(target=draw, daemon=True)
     if sys.stderr.isatty():
         painter.start()
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a kill, too, clears the drafts away
     try:
         with watching(watch):
             yield
     finally:
         watch.cancelled = True  # after Ctrl-C, the other threads stop too
         finished.set()
+        signal.signal(signal.SIGTERM, before)
         if painter.is_alive():
             painter.join()

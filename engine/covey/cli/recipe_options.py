@@ -2,6 +2,7 @@
 
 import argparse
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from covey.analysis.recipe import Recipe
@@ -40,13 +41,23 @@ def add_recipe_options(parser: argparse.ArgumentParser) -> None:
     columns.add_argument("--weight", metavar="COLUMN=N", **by_column)
     columns.add_argument("--scale", choices=SCALES, default="auto")
     columns.add_argument("--log", choices=_LOGS, default="auto", help="take the logarithm of long-tailed columns")
-    reading = parser.add_argument_group("reading (worked out from the file unless given)")
+    reading = add_reading_options(parser)
     reading.add_argument("--sheet")
+    reading.add_argument("--decimal", metavar="COLUMN=MARK", help=". or ,", **by_column)
+    reading.add_argument("--date-order", metavar="COLUMN=FIRST", help="day or month", **by_column)
+
+
+def add_reading_options(parser: argparse.ArgumentParser) -> Any:
+    """Those that find the cells of a text file."""
+    reading = parser.add_argument_group("reading (worked out from the file unless given)")
     reading.add_argument("--encoding")
     reading.add_argument("--separator", help="one character, or tab, spaces or none")
     reading.add_argument("--header-row", type=int, metavar="N", help="counted from 1; 0 for none")
-    reading.add_argument("--decimal", metavar="COLUMN=MARK", help=". or ,", **by_column)
-    reading.add_argument("--date-order", metavar="COLUMN=FIRST", help="day or month", **by_column)
+    return reading
+
+
+def reading_of(options: argparse.Namespace) -> Reading:
+    return Reading(None, options.encoding, _SEPARATORS.get(options.separator, options.separator), options.header_row)
 
 
 def recipe_of(options: argparse.Namespace) -> Recipe:
@@ -57,13 +68,11 @@ def recipe_of(options: argparse.Namespace) -> Recipe:
         raise CoveyError(
             f"--{name.replace('_', '-')} is not a setting of {options.method}. It needs --method {methods}."
         )
-    reading = Reading(
-        options.sheet,
-        options.encoding,
-        _SEPARATORS.get(options.separator, options.separator),
-        options.header_row,
-        _by_column(options.decimal, str, "--decimal COLUMN=,"),
-        _by_column(options.date_order, _ORDERS.__getitem__, "--date-order COLUMN=month"),
+    reading = replace(
+        reading_of(options),
+        sheet=options.sheet,
+        decimal=_by_column(options.decimal, str, "--decimal COLUMN=,"),
+        day_first=_by_column(options.date_order, _ORDERS.__getitem__, "--date-order COLUMN=month"),
     )
     return Recipe(
         reading,

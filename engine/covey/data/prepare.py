@@ -191,4 +191,5 @@ def as_frame(X: Any) -> pd.DataFrame:
             is_mixed = values.dtype == object and (values := values.infer_objects()).dtype == object
             values = read_column(pa.table({name: values.astype(str) if is_mixed else values})[0]).values
         columns[name] = values.reset_index(drop=True)
-    return pd.DataFrame(columns, copy=False)
+    (frame := pd.DataFrame(columns, copy=False)).attrs = X.attrs
+    return frame

@@ -53,7 +53,10 @@ def assign_roles(frame: pd.DataFrame, chosen: Mapping[str, str] | None = None) -
             raise CoveyError(f"There is no column “{name}”. The table has {listed(list(frame.columns), 12)}.")
         if role not in ROLES:
             raise CoveyError(f"There is no role {role!r}. Choose from {', '.join(ROLES)}.")
-    guesses = {name: _guess(name, values) for name, values in frame.items()}
+    guesses = {
+        name: _guess(name, values, frame.attrs.get("whole_rows", len(frame)) / len(frame))
+        for name, values in frame.items()
+    }
     roles = {
         name: guess if chosen.get(name, guess.role) == guess.role else Role(chosen[name], "Your choice")
         for name, guess in guesses.items()
@@ -69,7 +72,8 @@ def column_with(roles: Mapping[str, Role], role: str) -> str | None:
     return next((name for name, each in roles.items() if each.role == role), None)
 
 
-def _guess(name: str, column: pd.Series) -> Role:
+def _guess(name: str, column: pd.Series, thinning: float) -> Role:
+    """The column is a random one in `thinning` of its file's rows."""
     values, kind, words = column.dropna(), kind_of(column), words_of(name)
     blanks = len(column) - len(values)
     if values.empty:
@@ -92,7 +96,7 @@ def _guess(name: str, column: pd.Series) -> Role:
         if is_unique:
             return Role("id", "Named as an ID, and no value repeats")
         return Role("describe", "Named as an ID: a code, not a quantity")
-    if is_whole and is_unique and (_COUNTER_NAME.fullmatch(words) or _is_counter(name, values.to_numpy())):
+    if is_whole and is_unique and (_COUNTER_NAME.fullmatch(words) or _is_counter(name, values.to_numpy(), thinning)):
         return Role("id", "It counts the rows")
     if is_whole and _CODE_NAME.fullmatch(words):
         return Role("describe", "A code, not a quantity")
@@ -120,11 +124,11 @@ def _as_feature(kind: str, blank_share: float) -> Role:
     return Role("feature", reasons.get(kind, "Its values repeat, as categories do"))
 
 
-def _is_counter(name: str, values: np.ndarray) -> bool:
+def _is_counter(name: str, values: np.ndarray, thinning: float) -> bool:
     """Distinct whole numbers that fill their range, as shuffled or filtered row numbers do."""
-    if is_coordinate(name) and not (name == "column 1" and values[0] in (0, 1)):
+    if is_coordinate(name) and not (name == "column 1" and 0 <= values[0] <= 1 + 20 * (thinning - 1)):
         return False
-    fills = len(values) / (float(values.max()) - float(values.min()) + 1)
+    fills = thinning * len(values) / (float(values.max()) - float(values.min()) + 1)
     if values.min() in (0, 1) and fills == 1:
         return len(values) >= 5
     return len(values) >= 50 and fills >= 0.9 and "year" not in words_of(name)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
 from inspect import signature
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,9 +13,10 @@ import pandas as pd
 
 from covey.data.drawing import Stroke, points_of
 from covey.data.generate import make_mixture
+from covey.data.large import Large, is_large
 from covey.data.reading import Reading
 from covey.data.shapes import SHAPES, make_shapes
-from covey.data.table import Table, load_table, table_of
+from covey.data.table import Table, file_bytes, load_table, table_of
 from covey.home import APP_FOLDER
 from covey.parameters import parameter
 
@@ -122,4 +124,8 @@ class Drawn:
         return load_table(self.data, "Drawing", reading)
 
 
-Source = File | Sample | Generated | Drawn
+Source = File | Large | Sample | Generated | Drawn
+
+
+def source_at(path: Path, seed: int = 0, least_rows: int = 0) -> File | Large:
+    return Large(path, seed, least_rows) if is_large(path) else File(path.name, file_bytes(path))

@@ -19,7 +19,7 @@ from covey.data.limits import check_bytes
 from covey.data.reading import Reading
 from covey.errors import CoveyError
 from covey.threads import parallel_map
-from covey.wording import listed
+from covey.wording import counted, listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +34,17 @@ class Table:
     sheets: list[str] = field(default_factory=list)
     units: dict[str, str] = field(default_factory=dict)
     guessed: list[str] = field(default_factory=list)  # columns whose cells did not settle their convention
+    sampled_rows: np.ndarray | None = None  # where the rows are in a file that is too large to hold
+
+    @property
+    def whole_rows(self) -> int:
+        return self.frame.attrs.get("whole_rows", len(self))
+
+    @property
+    def size_in_words(self) -> str:
+        if self.sampled_rows is None or len(self.sampled_rows) == self.whole_rows:
+            return counted(len(self), "row")
+        return f"a random {len(self):,} of its {self.whole_rows:,} rows"
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -76,7 +87,7 @@ def file_bytes(path: Path) -> bytes:
 
 
 def load_table(data: bytes, name: str, reading: Reading | None = None) -> Table:
-    return _with_values(read_cells(data, reading or Reading()), name)
+    return with_values(read_cells(data, reading or Reading()), name)
 
 
 def table_of(frame: pd.DataFrame, name: str) -> Table:
@@ -105,7 +116,7 @@ def free_name(name: str, taken: list[str]) -> str:
     return next(each for each in names if each.lower() not in used)
 
 
-def _with_values(found: Cells, name: str) -> Table:
+def with_values(found: Cells, name: str) -> Table:
     cells, reading = found.table, found.reading
     if cells.num_rows < 2 or not cells.num_columns:
         raise CoveyError(

@@ -21,7 +21,8 @@ def write_delimited(table: pa.Table, file: IO[bytes], separator: str, header: bo
     size = _BATCH_CELLS // table.num_columns + 1
     starts = range(0, table.num_rows, size)
     for first in range(0, len(starts), 4 * THREADS):
-        report("Writing the rows", first / len(starts))
+        if len(starts) > 8 * THREADS:  # a batch of a stream leaves the progress to the stream
+            report("Writing the rows", first / len(starts))
         batch = starts[first : first + 4 * THREADS]
         file.writelines(parallel_map(lambda start: _lines(table.slice(start, size).columns, separator), batch))
 

@@ -1,7 +1,7 @@
 """The input's rows, in order and as typed, plus their clusters."""
 
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from pathlib import PurePath
 from typing import IO
 
@@ -11,14 +11,16 @@ import pyarrow.compute as pc
 from pyarrow import parquet
 
 from covey.analysis.aside import SET_ASIDE
-from covey.data.cells.column import kind_of
-from covey.data.table import Table, distinct_names, free_name
+from covey.analysis.labeller import Labelled
+from covey.data.cells.column import are_codes, kind_of, plain_numbers
+from covey.data.table import Table, free_name
 from covey.errors import CoveyError
 from covey.export.delimited import write_delimited
-from covey.export.workbook import write_workbook
+from covey.export.workbook import check_fits_a_sheet, write_workbook
 from covey.wording import listed
 
 FORMATS = ("csv", "tsv", "xlsx", "parquet")
+_UNTELLING = (None, "ascii")  # encodings that do not say whether there are other letters
 
 
 def format_of(path: PurePath) -> str:
@@ -35,38 +37,75 @@ def write_labels(
     names: Mapping[int, str] | None = None,
     is_unusual: np.ndarray | None = None,
 ) -> None:
-    header = table.cells.column_names if table.reading.header_row != 0 else list(table.frame.columns)
-    labelled, added = (
-        _typed(table) if format in ("parquet", "xlsx") else table.cells.rename_columns(header),
-        {"cluster": pa.array(labels)},
-    )
-    if names:
-        added["cluster_name"] = pa.array([names.get(number, "") for number in range(SET_ASIDE, max(names) + 1)]).take(
-            labels - SET_ASIDE
-        )
-    if is_unusual is not None:
-        added["unusual"] = pa.array(is_unusual)
-    for name, column in added.items():
-        header = [*header, free_name(name, header)]
-        labelled = labelled.append_column(header[-1], column)
-    if format == "parquet":
-        return parquet.write_table(labelled, file)
+    write_batches(table, [(table.cells, Labelled(labels, is_unusual))], [table.cells], file, format, names)
+
+
+def write_batches(
+    table: Table,
+    batches: Iterable[tuple[pa.Table, Labelled]],
+    all_cells: Iterable[pa.Table],
+    file: IO[bytes],
+    format: str,
+    names: Mapping[int, str] | None,
+) -> None:
+    """`table` is the file or a sample of it. `all_cells` is read first, but only to turn text into numbers."""
     if format == "xlsx":
-        return write_workbook(labelled, header, file)
-    if table.reading.encoding != "utf-8" and not _is_ascii(labelled):
-        file.write("\ufeff".encode())  # without it, Excel garbles what it showed rightly in the input
-    return write_delimited(labelled, file, "\t" if format == "tsv" else ";" if table.reading.separator == ";" else ",")
+        check_fits_a_sheet(table.whole_rows)
+    types = _number_types(table, all_cells) if format in ("parquet", "xlsx") else {}
+    header = table.cells.column_names if table.reading.header_row != 0 and format != "parquet" else list(table.frame)
+    parts: Iterator[pa.Table] = (_labelled(cells, found, header, types, names) for cells, found in batches)
+    parts = chain([first := next(parts)], parts)
+    if format == "xlsx":
+        write_workbook(parts, first.column_names, table.whole_rows, file)
+    elif format == "parquet":
+        with parquet.ParquetWriter(file, first.schema) as writer:
+            for part in parts:
+                writer.write_table(part)
+    else:
+        if table.reading.encoding != "utf-8" and not (table.reading.encoding in _UNTELLING and _is_ascii(first)):
+            file.write("\ufeff".encode())  # without it, Excel garbles what it showed rightly in the input
+        separator = "\t" if format == "tsv" else ";" if table.reading.separator == ";" else ","
+        for part in parts:
+            write_delimited(part, file, separator, header=part is first)
 
 
-def _typed(table: Table) -> pa.Table:
-    """Plain numbers as numbers. A column with any other spelling stays text, so that nothing is lost."""
-    columns = table.cells.columns
-    for place, (name, values) in enumerate(table.frame.items()):
-        if table.format != "Parquet" and pa.types.is_string(columns[place].type) and kind_of(values) == "number":
-            with suppress(pa.ArrowInvalid):
-                pc.if_else(pc.equal(columns[place], ""), None, columns[place]).cast(pa.float64())
-                columns[place] = pa.array(table.frame[name])
-    return pa.Table.from_arrays(columns, names=distinct_names(table.cells.column_names))
+def _labelled(
+    cells: pa.Table, found: Labelled, header: list[str], types: dict[int, pa.DataType], names: Mapping[int, str] | None
+) -> pa.Table:
+    added = {"cluster": pa.array(found.labels)}
+    if names:
+        titles = pa.array([names.get(number, "") for number in range(SET_ASIDE, max(names) + 1)])
+        added["cluster_name"] = titles.take(found.labels - SET_ASIDE)
+    if found.is_unusual is not None:
+        added["unusual"] = pa.array(found.is_unusual)
+    columns = [
+        plain_numbers(each, types[place]) if place in types else each for place, each in enumerate(cells.columns)
+    ]
+    return pa.Table.from_arrays([*columns, *added.values()], [*header, *(free_name(name, header) for name in added)])
+
+
+def _number_types(table: Table, all_cells: Iterable[pa.Table]) -> dict[int, pa.DataType]:
+    """The columns of plain numbers. One with any other spelling in any row stays text, so that nothing is lost."""
+    fitting = {
+        place: [pa.int64(), pa.float64()]
+        for place, (name, values) in enumerate(table.frame.items())
+        if table.format in ("Text", "Workbook")
+        and kind_of(values) == "number"
+        and table.reading.decimal.get(name) != ","
+    }
+    for cells in all_cells if fitting else ():
+        for place, kinds in fitting.items():
+            while kinds and not _holds_only(cells.column(place), kinds[0]):
+                del kinds[0]
+    return {place: kinds[0] for place, kinds in fitting.items() if kinds}
+
+
+def _holds_only(cells: pa.ChunkedArray, kind: pa.DataType) -> bool:
+    try:
+        plain_numbers(cells, kind)
+    except pa.ArrowInvalid:
+        return False
+    return not are_codes(cells)
 
 
 def _is_ascii(table: pa.Table) -> bool:

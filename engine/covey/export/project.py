@@ -16,6 +16,7 @@ from covey.analysis.numbering import matched_numbers, renumbered
 from covey.analysis.recipe import MALFORMED, Recipe, recipe_from
 from covey.analysis.run import Result, run
 from covey.data.encoding import LevelEncoding, NumberEncoding
+from covey.data.large import Large
 from covey.data.limits import check_bytes
 from covey.data.reading import reading_from
 from covey.data.sources import File, Generated, Source
@@ -39,14 +40,16 @@ class Project:
 
 
 def write_project(source: Source, answer: Answer, pins: list[Recipe], file: IO[bytes]) -> None:
-    labeller, table = labeller_of(answer), answer.result.prepared.whole
-    if isinstance(source, Generated):
-        parquet.write_table(table.cells, buffer := io.BytesIO())
+    labeller, prepared, recipes = labeller_of(answer), answer.result.prepared, [answer.result.recipe, *pins]
+    if isinstance(source, Generated | Large):  # of a large file, the sample
+        parquet.write_table(prepared.whole.cells.rename_columns(list(prepared.whole.frame)), buffer := io.BytesIO())
+    if isinstance(source, Large):
+        recipes = [prepared.settled(each) for each in recipes]
     contents = {
         "version": VERSION,
-        "name": table.name,
-        "recipe": asdict(answer.result.recipe),
-        "pins": [asdict(each) for each in pins],
+        "name": prepared.whole.name,
+        "recipe": asdict(recipes[0]),
+        "pins": [asdict(each) for each in recipes[1:]],
         "own_names": dict(answer.own_names),
         "names": answer.names(),
         "labeller": {name: value for name, value in vars(labeller).items() if name not in _ARRAYS}
@@ -54,7 +57,7 @@ def write_project(source: Source, answer: Answer, pins: list[Recipe], file: IO[b
     }
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("project.json", json.dumps(contents, indent=1))
-        archive.writestr("table", buffer.getvalue() if isinstance(source, Generated) else source.data)
+        archive.writestr("table", buffer.getvalue() if isinstance(source, Generated | Large) else source.data)
         for name, kind in _ARRAYS.items():
             archive.writestr(name, getattr(labeller, name).astype(kind).tobytes())
 
@@ -71,7 +74,7 @@ def open_project(data: bytes) -> tuple[Project, Result]:
         raise CoveyError("The project is damaged: its labels do not fit its table.")
     saved = labeller.labels[result.prepared.rows]
     if not np.array_equal(renumbered(result.labels, matched_numbers(result.labels, saved)), saved):
-        model = SavedModel(labeller.points, labeller.numbers, labeller.reach or np.inf, labeller.weights, saved)
+        model = SavedModel(labeller.rule, saved)
         result = replace(result, key=result.key + token_hex(), model=model)
     return project, result
 

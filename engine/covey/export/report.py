@@ -63,7 +63,7 @@ def write_report(answer: Answer, file: IO[bytes]) -> None:
         _tag("h1", f"Clusters of {prepared.table.name}"),
         _tag(
             "p",
-            f"{counted(len(prepared.X), 'row')}{f', with {aside:,} more set aside' * bool(aside)}. {verdict.headline} {verdict.caution}",
+            f"Clustered: {prepared.table.size_in_words}{f', with {aside:,} more set aside' * bool(aside)}. {verdict.headline} {verdict.caution}",
         ),
         _table(("No.", "Name", "Rows", "Share", "Under resampling"), summary),
         _figure(

@@ -1,5 +1,6 @@
 """A table as an Excel workbook. Text is written as text, so it never becomes a formula or a link."""
 
+from collections.abc import Iterable
 from typing import IO
 
 import pyarrow as pa
@@ -14,9 +15,12 @@ _LONGEST_CELL = 32_767
 _LARGEST_EXACT = 1e15
 
 
-def write_workbook(table: pa.Table, header: list[str], file: IO[bytes]) -> None:
-    if table.num_rows > MOST_ROWS:
+def check_fits_a_sheet(rows: int) -> None:
+    if rows > MOST_ROWS:
         raise CoveyError(f"Excel holds at most {MOST_ROWS:,} rows. Export CSV or Parquet.")
+
+
+def write_workbook(parts: Iterable[pa.Table], header: list[str], rows: int, file: IO[bytes]) -> None:
     options = {
         "constant_memory": True,
         "strings_to_formulas": False,
@@ -29,9 +33,9 @@ def write_workbook(table: pa.Table, header: list[str], file: IO[bytes]) -> None:
         sheet.set_column(0, len(header) - 1, 14)
         for place, name in enumerate(header):
             sheet.write_string(0, place, name, bold)
-        for start in range(0, table.num_rows, 2000):
-            report("Writing the rows", start / table.num_rows)
-            for cells in zip(*map(_values, table.slice(start, 2000).columns), strict=True):
+        for table in (part.slice(start, 2000) for part in parts for start in range(0, len(part), 2000)):
+            report("Writing the rows", row / rows)
+            for cells in zip(*map(_values, table.columns), strict=True):
                 row += 1
                 for place, cell in enumerate(cells):
                     if cell is None or cell == "" or cell != cell:

@@ -12,9 +12,9 @@ from covey.plots.methods import kappa_heatmap
 
 _MOST = 9
 _NOTICE = (
-    "Methods make different mistakes, so they agree most where the data leaves them no choice. Slide k, and watch the "
-    "grid fill and fade. The paper takes the k with the highest mean kappa, which a few like-minded methods can reach "
-    "on a coarse split. Covey weighs how many agree, and how closely."
+    "Kappa is 1 when two methods group the rows alike, and 0 by chance. Stars mark those above a threshold. Slide k, "
+    "and watch the grid fill and fade. The published rule sets the threshold at each k's mean and looks only at kappa, "
+    "so an easy, coarse split can win. Covey fixes it at 0.8, and also weighs how many agree."
 )
 
 

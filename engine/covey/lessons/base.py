@@ -17,12 +17,13 @@ from covey.analysis.run import Prepared, prepare
 from covey.data.sources import Generated
 from covey.methods.registry import METHODS
 from covey.parameters import check_sliders, parameter, published_settings
+from covey.plots.links import groups_trace
 from covey.plots.scatter import scatter_figure
 from covey.plots.style import NOISE, Trace
-from covey.wording import counted
 
 HEIGHT = 430  # with the text, it fills a projector of 720 lines
 _FONT = 16
+_KEYED = ("Together", "Apart")
 
 
 class Panel(NamedTuple):
@@ -93,17 +94,16 @@ class Lesson(ABC):
         overlays: Sequence[Trace] = (),
         rows: np.ndarray | None = None,
     ) -> Panel:
-        """The rows in these clusters or, once revealed, in their true groups, with the colours matched."""
-        if self.reveal:
-            title = f"The truth: {counted(self.truth.max() + 1, 'group')}"
-            if self.truth.any() and labels.max() > 0 and rows is None:
-                title += f" (match: ARI {self.match(labels):.2f})"
-            labels = renumbered(self.truth, matched_numbers(self.truth, labels))
+        """The rows in these clusters. Once revealed, each true group is outlined."""
         projection = project(self.prepared) if rows is None else replace(project(self.prepared), rows=rows)
+        if self.reveal:
+            overlays = [*overlays, groups_trace(projection, self.prepared.X, self.truth)]
+            title = f"{title.partition(':')[0]} · truth (dotted): {self.truth.max() + 1}"
+            if self.truth.any() and labels.max() > 0 and rows is None:
+                title += f", match {max(0, self.match(labels)):.0%}"
         figure = scatter_figure(projection, self.prepared.X, labels, overlays=overlays)
-        figure.update_layout(
-            showlegend=False, margin=dict.fromkeys("lrtb", 4), xaxis_visible=False, yaxis_visible=False
-        )
+        figure.update_traces(showlegend=False).update_traces(showlegend=True, selector=lambda each: each.name in _KEYED)
+        figure.update_layout(margin=dict.fromkeys("lrtb", 4), xaxis_visible=False, yaxis_visible=False)
         return Panel(title, figure)
 
     def steadied(self, labels: np.ndarray) -> np.ndarray:
@@ -111,6 +111,7 @@ class Lesson(ABC):
         return renumbered(labels, matched_numbers(labels, self.truth))
 
     def match(self, labels: np.ndarray) -> float:
+        """With the truth, as the adjusted Rand index."""
         return metrics.agreement(self.truth, labels)["ARI"]
 
 
@@ -122,7 +123,7 @@ def _enlarge(figure: go.Figure) -> None:
     """For the back of the room."""
     axes = {f"{axis}axis_title_font_size": _FONT for axis in "xy"}
     figure.update_layout(
-        height=HEIGHT, font_size=_FONT, legend={"orientation": "h", "y": 1, "yanchor": "bottom"}, **axes
+        height=HEIGHT, font_size=_FONT, legend={"orientation": "h", "y": 1, "yanchor": "bottom", "x": 0}, **axes
     )
     for trace in figure.data:
         if trace.meta == "rows":

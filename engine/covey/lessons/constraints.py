@@ -75,7 +75,12 @@ class Constraints(Lesson):
         except Contradiction as error:
             answer, recipe = f"Refused. {error.explain(letters.__getitem__)}", replace(base, links=links[: step - 1])
         before = self._linked("With no links", base, ())
-        after = self._linked(f"With {counted(len(recipe.links), 'link')}", recipe, links[:step], letters)
+        after = self._linked(
+            f"With {counted(len(recipe.links), 'link')}" + ", and one refused" * (len(recipe.links) < step),
+            recipe,
+            links[:step],
+            letters,
+        )
         return Scene(answer, _NOTICES[self.part], [before, after], recipe, len(links))
 
     def _middles(self) -> np.ndarray:
@@ -94,7 +99,8 @@ class Constraints(Lesson):
         if self.part == "contradiction":
             links = (first, Link((b[0], c[0]), True), Link((a[0], c[0]), False))
             return links, [*start, "B is with C, which leaves {k} clusters."]
-        return (first, Link((a[9], b[9]), False), Link((a[25], b[25]), False)), [
+        left, right = (sorted(rows[:55], key=lambda row: self.prepared.X[row, 1]) for rows in (a, b))
+        return (first, Link((left[-1], right[-1]), False), Link((left[0], right[0]), False)), [
             start[0],
             "By a slip, A is linked with B. That leaves {k} clusters.",
             "A right answer says that the blobs are apart. It is one against one, so Covey bends to fit both.",
@@ -113,8 +119,8 @@ class Constraints(Lesson):
         step = min(self.step, _QUESTIONS)
         recipe = Recipe(links=links[:step])
         answer = (
-            f"After {counted(step, 'question')}, chosen ones match the user's groups at ARI {chosen[step]:.2f}, "
-            f"and random ones at {random[step]:.2f}."
+            f"After {counted(step, 'question')}, chosen ones match the user's groups by {chosen[step]:.0%}, "
+            f"and random ones by {random[step]:.0%}."
         )
         panels = [
             self._linked("The chosen questions", recipe, recipe.links),

@@ -22,7 +22,7 @@ _COVERS = (
 )
 _PATH = (
     "A wide cluster splits, and close ones merge. The paper sets the number of splits and merges by hand, so its k "
-    "stays near the number of balls. Covey goes well past the best k and back, and lets four indices choose."
+    "stays near the number of balls. Covey goes well past the best k and back, and lets four scores choose."
 )
 
 
@@ -40,23 +40,23 @@ class Covering(Lesson):
         covers, count = model.covers_, len(model.covers_.radii)
         last = count + len(model.path_)
         if (step := min(self.step, last)) < count:
-            labels = np.where(covers.labels <= step, covers.labels, -1)
+            labels = np.where((own := covers.labels_of(self.prepared.X)) <= step, own, -1)
             balls = balls_trace(projection, covers.centres[: step + 1], covers.radii[: step + 1], "Balls")
             answer = (
                 f"Ball {step + 1} covers {counted((labels == step).sum(), 'row')}, and leaves {(labels < 0).sum()}."
             )
-            left = Panel("Rows not yet covered", uncovered_figure(np.bincount(covers.labels), step + 1))
+            left = Panel("Rows not yet covered", uncovered_figure(np.bincount(own), step + 1))
             return Scene(answer, _COVERS, [self.picture("The covers", labels, [balls]), left], recipe, last)
         action, centres, _ = model.path_[step - count] if step < last else ("", model.cluster_centers_, 0)
         answer = {
             "Cover": f"The balls give {len(centres)} centres to start from.",
             "Split": f"A split makes {len(centres)} clusters.",
             "Merge": f"A merge leaves {len(centres)} clusters.",
-            "": f"{'The paper stops at' if self.published else 'The indices choose'} {len(centres)} clusters.",
+            "": f"{'The paper stops at' if self.published else 'The scores choose'} {len(centres)} clusters.",
         }[action]
         labels = self.steadied(nearest(self.prepared.X, centres))
         panels = [
             self.picture("The centres", labels, [centres_trace(projection, centres)]),
-            Panel("The path so far", path_figure(model.path_[: step - count + 1])),
+            Panel("The path so far", path_figure(model.path_[: step - count + 1], len(centres) * (step == last))),
         ]
         return Scene(answer, _PATH, panels, recipe, last)

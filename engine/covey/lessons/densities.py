@@ -11,14 +11,16 @@ from covey.data.sources import Generated
 from covey.lessons.base import Lesson, Scene, as_published, recipe_for
 from covey.methods.base import Clusterer
 from covey.methods.ssmd.estimator import SSMD
+from covey.metrics.agreement import cross_table
 from covey.parameters import parameter
 from covey.plots.scatter import balls_trace
 from covey.wording import counted
 
+_SAME_GROUP = 0.9  # Jaccard similarity
 _NOTICE = (
     "A radius small enough to part the tight groups turns the loose ones into crumbs and noise (grey). One large "
-    "enough to hold the loose groups joins the tight ones. SSMD gives each level of density its own radius. "
-    "As published, it cuts so many levels that few can hold a cluster."
+    "enough to hold the loose groups joins the tight ones. SSMD, a multi-density DBSCAN, gives each level of density "
+    "its own radius. As published, it cuts so many levels that few can hold a cluster."
 )
 
 
@@ -40,8 +42,10 @@ class Densities(Lesson):
             self.picture("DBSCAN: one radius, as circled", self.steadied(dbscan.labels_), [circle]),
             self.picture(f"SSMD: {counted(len(ssmd.levels_.eps), 'level')} of density", self.steadied(ssmd.labels_)),
         ]
-        return Scene(f"DBSCAN finds {_found(dbscan)}. SSMD finds {_found(ssmd)}.", _NOTICE, panels, recipe)
+        return Scene(f"DBSCAN {self._found(dbscan)}. SSMD {self._found(ssmd)}.", _NOTICE, panels, recipe)
 
-
-def _found(model: Clusterer) -> str:
-    return f"{counted(model.n_clusters_, 'cluster')}, with {(model.labels_ < 0).mean():.0%} noise"
+    def _found(self, model: Clusterer) -> str:
+        shared = cross_table(self.truth, model.labels_ + 1)
+        jaccard = (shared / (shared.sum(axis=1)[:, None] + shared.sum(axis=0) - shared))[:, 1:]
+        right = (jaccard.max(axis=1, initial=0) > _SAME_GROUP).sum()
+        return f"finds {counted(model.n_clusters_, 'cluster')}, and gets {counted(right, 'blob')} right"

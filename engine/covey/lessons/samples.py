@@ -22,10 +22,10 @@ _FIRST_STEPS = 2  # before blocks are added
 _NOTICES = (
     "Seen from one point, a cluster is a bump in the histogram of distances. A mixture of gamma curves finds the "
     "bumps, and so cuts the block into shells. Clusters at the same distance share a shell.",
-    "Inside each shell, the densest spots become centres, and each gets a ball as wide as its cluster. "
+    "Inside each shell, the densest spots become centres, and each gets a ball around its cluster's core. "
     "That is one block's opinion. Step on to ask more blocks.",
-    "Balls that overlap are merged, and real clusters come back in block after block. As published, one stray ball "
-    "adds a cluster, so more blocks can only raise k. Covey keeps a cluster only if 40% of the blocks find it.",
+    "Balls that nearly coincide are merged, and real clusters come back in block after block. In the RSPCE "
+    "paper, one stray ball adds a cluster, so more blocks can only raise k. Covey asks for 40% of the blocks.",
 )
 
 
@@ -51,6 +51,7 @@ class SmallSamples(Lesson):
         found, balls = shells(distances), model.balls_.of_blocks(np.arange(1))
         if step:
             labels[rows], overlay = nearest(X[rows], balls.centres), balls_trace(projection, *balls[:2], "Balls")
+            labels = self.steadied(labels)
             answer = f"This block of {len(rows)} rows finds {counted(len(balls.radii), 'cluster')}."
         else:
             labels[rows], overlay = found.of_row, centres_trace(projection, observer[None], "Observer")

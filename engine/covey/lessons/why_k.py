@@ -36,10 +36,10 @@ class WhyK(Lesson):
 
     @property
     def source(self) -> Generated:
-        return Generated(540, 2, 5, self.separation, 1.0, random_state=1, shape=self.shape)
+        return Generated(540, 2, 5, 7.0 if self.unused() else self.separation, 1.0, random_state=1, shape=self.shape)
 
     def unused(self) -> list[str]:
-        return ["separation"] * (self.shape == "uniform")
+        return ["separation"] * (self.shape != "mixture")
 
     def _stage(self) -> Scene:
         evidence = gather(self.prepared, _MOST, slow=False)

@@ -1,7 +1,7 @@
 """What all of Covey's estimators share."""
 
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
@@ -11,12 +11,26 @@ from covey.constraints.links import Links
 from covey.constraints.repair import enforce
 from covey.data.matrix import MATRIX, explaining_bad_matrix
 from covey.errors import CoveyError
+from covey.methods.blocks import Blocks
 from covey.methods.graph import Sample
-from covey.methods.lloyd import Partition, nearest
+from covey.methods.lloyd import Partition
 from covey.methods.neighbours import nearest_of
 from covey.metrics.labelling import by_size
 from covey.parameters import parameters_of, published_settings
 from covey.progress import checkpoint
+
+
+class Rule(NamedTuple):
+    """A fitted model as plain arrays: a row takes the label of the nearest point."""
+
+    points: np.ndarray  # centres or exemplars, times `weights`
+    labels: np.ndarray
+    weights: np.ndarray  # of the columns
+    reach: float = np.inf  # beyond it, a row is noise
+
+    def label(self, X: np.ndarray) -> np.ndarray:
+        nearest = nearest_of(self.points, X if (self.weights == 1).all() else X * self.weights, self.reach)
+        return np.append(self.labels, -1).astype(np.int32)[nearest]
 
 
 class Clusterer(ClusterMixin, BaseEstimator, ABC):
@@ -30,6 +44,7 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):
     labels_: np.ndarray
     n_clusters_: int
     notes_: list[str]  # what a user should know about this fit
+    _blocks: Blocks | None = None
 
     @classmethod
     def as_published(cls, **settings: Any) -> Self:
@@ -39,6 +54,18 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):
     def fit(self, X: Any, y: Any = None) -> Self:
         self._surveyed: dict[str, Any] = {}
         return self._resume(self._checked(X, reset=True), {})
+
+    def fit_blocks(self, sample: np.ndarray, blocks: Blocks) -> Self:
+        """Fit to more rows than memory holds, of which `sample` is a random sample. `labels_` are the sample's."""
+        self._blocks = blocks
+        try:
+            return self.fit(sample)
+        finally:
+            del self._blocks
+
+    def rows_wanted(self) -> int:
+        """The least that such a sample should hold."""
+        return 0
 
     def adjust(self, X: Any, **settings: Any) -> Self:
         """Change settings and cluster the fitted X again. The costly stage is repeated only if they affect it."""
@@ -51,7 +78,7 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):
     def predict(self, X: Any) -> np.ndarray:
         """The cluster of each new row."""
         check_is_fitted(self)
-        return self._label(self._checked(X, reset=False))
+        return self.rule().label(self._checked(X, reset=False))
 
     def support_sentence(self) -> str:
         """The method's own reason to believe its answer."""
@@ -69,11 +96,7 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):
         """Set `labels_`. Must leave the survey's arrays as they are, since copies of the model share them."""
 
     @abstractmethod
-    def exemplars(self) -> tuple[np.ndarray, np.ndarray, float]:
-        """The model as plain arrays: points, their labels, and the distance from them beyond which a row is noise."""
-
-    @abstractmethod
-    def _label(self, X: np.ndarray) -> np.ndarray: ...
+    def rule(self) -> Rule: ...
 
     def _resume(self, X: np.ndarray, settings: dict[str, Any]) -> Self:
         if settings:
@@ -126,14 +149,12 @@ class CentreClusterer(Clusterer):
     inertia_: float
     n_iter_: int
 
-    def exemplars(self) -> tuple[np.ndarray, np.ndarray, float]:
-        return self.cluster_centers_, np.arange(len(self.cluster_centers_)), np.inf
+    def rule(self) -> Rule:
+        k, columns = self.cluster_centers_.shape
+        return Rule(self.cluster_centers_, np.arange(k), np.ones(columns))
 
     def _adopt(self, partition: Partition) -> None:
         self.cluster_centers_, self.labels_, self.inertia_, self.n_iter_ = partition
-
-    def _label(self, X: np.ndarray) -> np.ndarray:
-        return nearest(X, self.cluster_centers_)
 
 
 class ExemplarClusterer(Clusterer):
@@ -143,17 +164,14 @@ class ExemplarClusterer(Clusterer):
     exemplar_labels_: np.ndarray
     reach_: float = np.inf
 
-    def exemplars(self) -> tuple[np.ndarray, np.ndarray, float]:
-        return self.exemplars_, self.exemplar_labels_, self.reach_
+    def rule(self) -> Rule:
+        return Rule(self.exemplars_, self.exemplar_labels_, np.ones(self.exemplars_.shape[1]), self.reach_)
 
     def _adopt(self, sample: Sample, labels: np.ndarray) -> None:
         """Take labels for a sample's points. Clusters are numbered largest first."""
         self.exemplars_, self.exemplar_labels_ = sample.points, by_size(labels, sample.weights)
         self.nearest_exemplars_, self.labels_ = sample.of_row, self.exemplar_labels_[sample.of_row]
         self.notes_ += self._sample_note(int(sample.weights.sum()))
-
-    def _label(self, X: np.ndarray) -> np.ndarray:
-        return np.append(self.exemplar_labels_, np.int32(-1))[nearest_of(self.exemplars_, X, self.reach_)]
 
 
 class Steerable(Clusterer):
@@ -169,7 +187,7 @@ class Steerable(Clusterer):
     def has_torn_rows(self) -> bool:
         """Whether a link holds only because its row was put in another cluster than its place says."""
         rows = self.links_.rows
-        return bool(len(rows) and (self._label(self._X[rows]) != self.labels_[rows]).any())
+        return bool(len(rows) and (self.rule().label(self._X[rows]) != self.labels_[rows]).any())
 
     def most_clusters(self) -> int | None:
         """If the settings fix it."""

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from covey.data.matrix import sample_rows
-from covey.methods.base import CentreClusterer, Steerable
+from covey.methods.base import CentreClusterer, Rule, Steerable
 from covey.methods.kmeans import cluster_count
 from covey.methods.lloyd import Partition, lloyd, nearest, plus_plus
 from covey.metrics.centres import cluster_means, residuals
@@ -87,8 +87,10 @@ class MPCKMeans(Steerable, CentreClusterer):
             room = np.minimum(room, cdist([mean], means)[0])
         return centres
 
-    def _label(self, X: np.ndarray) -> np.ndarray:
-        return nearest(X * self.column_weights_, self.cluster_centers_ * self.column_weights_)
+    def rule(self) -> Rule:
+        return (
+            super().rule()._replace(points=self.cluster_centers_ * self.column_weights_, weights=self.column_weights_)
+        )
 
 
 def _settle_linked(labels: np.ndarray, costs: np.ndarray, pairs: np.ndarray, prices: np.ndarray) -> None:

@@ -4,8 +4,10 @@ import numpy as np
 
 from covey.kernels.lanes import LANES
 from covey.kernels.tree import Tree, build_tree, leaves_of, nearest_rows
+from covey.methods.lloyd import nearest
 from covey.threads import parallel_map, spans
 
+_FEW_ROWS = 128  # to measure them all is quicker than a tree
 _ROWS_PER_TASK = 32 * LANES
 
 
@@ -33,6 +35,8 @@ def nearest_of(X: np.ndarray, queries: np.ndarray, within: float = np.inf, step:
     """Each query's nearest row of X, or -1."""
     if not len(X):
         return np.full(len(queries), -1, np.int32)
+    if len(X) <= _FEW_ROWS and within == np.inf:
+        return nearest(np.ascontiguousarray(queries), np.ascontiguousarray(X))
     return neighbours(build_tree(X), 1, queries, within, step)[0][:, 0]
 
 

@@ -2,22 +2,22 @@
 
 import numpy as np
 
-from covey.methods.base import ExemplarClusterer
+from covey.methods.base import Clusterer, Rule
 
 
-class SavedModel(ExemplarClusterer):
+class SavedModel(Clusterer):
     title = "Saved labels"
 
-    def __init__(
-        self, points: np.ndarray, numbers: np.ndarray, reach: float, weights: np.ndarray, labels: np.ndarray
-    ) -> None:
+    def __init__(self, rule: Rule, labels: np.ndarray) -> None:
         used = np.unique(labels[labels >= 0])
-        self.exemplars_, self.reach_, self.column_weights_ = points / weights, reach, weights
-        self.exemplar_labels_, self.labels_ = (
+        own, self.labels_ = (
             np.where(np.isin(each, used), np.searchsorted(used, each), -1).astype(np.int32)
-            for each in (numbers, labels)
+            for each in (rule.labels, labels)
         )
-        self.n_clusters_, self.notes_ = len(used), []
+        self._rule, self.n_clusters_, self.notes_ = rule._replace(labels=own), len(used), []
+
+    def rule(self) -> Rule:
+        return self._rule
 
     def _survey(self, X: np.ndarray) -> None:
         raise TypeError("Saved labels cannot be fitted")

@@ -46,6 +46,17 @@ def question_trace(projection: Projection, X: np.ndarray, pair: tuple[int, int])
     return line(x, y, "Question", mode="lines+markers", marker=marker, line=style, hoverinfo="skip")
 
 
+def groups_trace(projection: Projection, X: np.ndarray, labels: np.ndarray) -> Trace:
+    """An outline around each group, less its farthest rows."""
+    paths = []
+    for label in np.unique(labels):
+        places = drawn_places(projection, X, np.flatnonzero(labels == label))
+        gaps = np.linalg.norm(places - places.mean(axis=0), axis=1)
+        paths += [_outline(places[gaps <= np.quantile(gaps, 0.97)]), _GAP]
+    x, y = np.vstack(paths).T
+    return line(x, y, "True groups", line={"color": INK, "dash": "dot", "width": 1.6}, hoverinfo="skip")
+
+
 def letters_trace(projection: Projection, X: np.ndarray, names: dict[int, str]) -> Trace:
     x, y = drawn_places(projection, X, np.array(list(names))).T
     text = [f"<b>{name}</b>" for name in names.values()]

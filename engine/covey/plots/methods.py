@@ -24,7 +24,7 @@ def kappa_heatmap(model: KappaEnsemble, k: int) -> go.Figure:
     return heatmap(np.ceil(kappas * 5).clip(1), names, names, text.tolist(), (1, 5.8))
 
 
-def path_figure(path: list[Step]) -> go.Figure:
+def path_figure(path: list[Step], chosen: int) -> go.Figure:
     traces = []
     for place, action in enumerate(("Cover", "Split", "Merge")):
         if steps := [(len(step.centres), step.inertia) for step in path if step.action == action]:
@@ -39,6 +39,9 @@ def path_figure(path: list[Step]) -> go.Figure:
                     marker=marker,
                 )
             )
+    if chosen:
+        top = max(step.inertia for step in path)
+        traces.append(line([chosen] * 2, [0, top], f"k = {chosen}", line={"color": INK, "dash": "dot"}))
     return figure_of(traces, axis("Number of clusters"), axis("Inertia"), 280)
 
 

@@ -32,4 +32,8 @@ def uncovered_figure(sizes: np.ndarray, shown: int) -> go.Figure:
 
 def questions_figure(chosen: Sequence[float], random: Sequence[float], most: int) -> go.Figure:
     traces = [_dotted(chosen, "Chosen"), _dotted(random, "Random (mean of five)", 1)]
-    return figure_of(traces, axis("Questions", range=[-0.3, most + 0.3], dtick=1), axis("ARI", range=[0, 1.05]))
+    return figure_of(
+        traces,
+        axis("Questions", range=[-0.3, most + 0.3], dtick=1),
+        axis("Match (ARI)", tickformat=".0%", range=[0, 1.05]),
+    )

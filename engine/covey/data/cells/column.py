@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from covey.data.cells.dates import is_date, read_dates
 from covey.data.cells.numbers import is_number, read_numbers
-from covey.data.cells.shapes import shapes_of
+from covey.data.cells.shapes import Shape, shapes_of
 from covey.data.matrix import sample_rows
 from covey.wording import counted, listed
 
@@ -84,11 +84,7 @@ def read_column(cells: pa.ChunkedArray, given: Conventions = _UNSET, likely: Con
         return Column(_read_text(cells))
     if given.decimal != "," and (plain := _read_plain(cells, sample)) is not None:
         return plain
-    tidy = cells.combine_chunks()
-    if not pc.all(pc.string_is_ascii(tidy)).as_py():
-        tidy = pc.utf8_normalize(tidy, "NFKC")
-    tidy = pc.utf8_trim(pc.utf8_trim_whitespace(tidy), "\u200b\u200e\u200f\ufeff")
-    shapes = [shape for shape in shapes_of(tidy) if shape.text.lower() not in _BLANK_VALUE]
+    tidy, shapes = _filled_shapes(cells)
     if not shapes:
         return Column(_read_text(cells))
     if kinds.count("date") > kinds.count("number"):
@@ -99,7 +95,7 @@ def read_column(cells: pa.ChunkedArray, given: Conventions = _UNSET, likely: Con
         if len(numbers.units) > 1:
             note = f"mixes the units {listed(numbers.units)}, so it is read as text"
             return Column(_read_text(cells), note=note if len(numbers.units) < 5 else "")
-        if numbers.decimal is None and _are_codes(tidy):
+        if numbers.decimal is None and are_codes(tidy):
             return Column(_read_text(cells))
         column = Column(
             _whole_if_possible(numbers.values),
@@ -120,6 +116,42 @@ def read_column(cells: pa.ChunkedArray, given: Conventions = _UNSET, likely: Con
     example = f"“{tidy[unread[0]].as_py()[:40]}” in data row {unread[0] + 1:,}"
     what = f"{counted(len(unread), 'cell')} that cannot be read as a {kind_of(column.values)}"
     return column._replace(note=f"has {what}, such as {example}. They count as blank")
+
+
+def read_as(cells: pa.ChunkedArray, kind: str, conventions: Conventions, levels: list[str]) -> pd.Series:
+    """As a known kind, whatever these cells look like. What cannot be read as that is blank."""
+    if pa.types.is_dictionary(cells.type):
+        cells = cells.cast(cells.type.value_type)
+    if (typed := _already_typed(cells)) is not None:
+        return typed
+    cells = as_text(cells)
+    if kind in ("category", "boolean"):
+        codes, names = _spellings(cells, "NA" in levels)
+        if kind == "boolean":
+            return level_keys(names).map(_BOOLEANS).astype("boolean").take(codes).reset_index(drop=True)
+        return names.astype("category").take(codes).reset_index(drop=True)
+    if kind == "number" and conventions.decimal != ",":
+        with suppress(pa.ArrowInvalid):
+            return plain_numbers(cells, pa.float64()).to_pandas()
+    if not (shapes := _filled_shapes(cells)[1]):
+        return pd.Series(np.full(len(cells), np.nan))
+    if kind == "date":
+        return pd.Series(read_dates(shapes, conventions.day_first is not False, True).values)
+    return pd.Series(read_numbers(shapes, conventions.decimal or ".", ".").values)
+
+
+def plain_numbers(cells: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:
+    """Raises ArrowInvalid unless each cell is empty, or a number as programs write it."""
+    is_empty = pc.equal(pc.binary_length(cells), 0)
+    return (pc.if_else(is_empty, None, cells) if pc.any(is_empty).as_py() else cells).cast(kind)
+
+
+def _filled_shapes(cells: pa.ChunkedArray) -> tuple[pa.Array, list[Shape]]:
+    tidy = cells.combine_chunks()
+    if not pc.all(pc.string_is_ascii(tidy)).as_py():
+        tidy = pc.utf8_normalize(tidy, "NFKC")
+    tidy = pc.utf8_trim(pc.utf8_trim_whitespace(tidy), "\u200b\u200e\u200f\ufeff")
+    return tidy, [shape for shape in shapes_of(tidy) if shape.text.lower() not in _BLANK_VALUE]
 
 
 def as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -152,18 +184,16 @@ def _read_plain(cells: pa.ChunkedArray, sample: list[str]) -> Column | None:
     pointed = [cell for cell in sample if "." in cell]
     if pointed and all(re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", cell) for cell in pointed):
         return None  # these may be thousands
-    if "" in sample:
-        cells = pc.if_else(pc.equal(cells, ""), None, cells)
     with suppress(pa.ArrowInvalid):
-        values = cells.cast(pa.float64()).to_numpy()
+        values = plain_numbers(cells, pa.float64()).to_numpy()
         finite = np.isfinite(values)
-        if finite.any() and (pointed or ((values[finite] % 1 == 0).all() and not _are_codes(cells))):
+        if finite.any() and (pointed or ((values[finite] % 1 == 0).all() and not are_codes(cells))):
             values = values if finite.all() else np.where(finite, values, np.nan)
             return Column(_whole_if_possible(values), Conventions("." if pointed else None))
     return None
 
 
-def _are_codes(cells: pa.ChunkedArray) -> bool:
+def are_codes(cells: pa.ChunkedArray) -> bool:
     """Leading zeros, or more digits than a float keeps."""
     suspects = cells.filter(pc.or_(pc.starts_with(cells, "0"), pc.greater(pc.binary_length(cells), 15)))
     return bool(pc.any(pc.match_substring_regex(suspects, r"^(0\d{2,}|\d{16,})$")).as_py())
@@ -174,8 +204,8 @@ def _whole_if_possible(values: np.ndarray) -> pd.Series:
     return pd.Series(values.astype(np.int64) if is_whole else values, copy=False)
 
 
-def _read_text(cells: pa.ChunkedArray) -> pd.Series:
-    """Booleans, categories whose spellings are merged, or else trimmed text."""
+def _spellings(cells: pa.ChunkedArray, na_is_code: bool | None = None) -> tuple[np.ndarray, pd.Series]:
+    """Each cell's code, and each code's trimmed text or blank. "NA" may be North America, or Namibia."""
     encoded = pc.dictionary_encode(cells.combine_chunks())
     codes = encoded.indices.to_numpy()
     spellings = pc.utf8_trim_whitespace(encoded.dictionary)
@@ -183,9 +213,14 @@ def _read_text(cells: pa.ChunkedArray) -> pd.Series:
         spellings = pc.utf8_normalize(spellings, "NFC")
     names = spellings.to_pandas()
     is_blank = names.str.lower().isin(_BLANK_TEXT)
-    if (names == "NA").any() and (~is_blank).any() and names[~is_blank].str.fullmatch("[A-Z]{2,5}").all():
-        is_blank &= names != "NA"  # North America, or Namibia
-    names = names.mask(is_blank)
+    if na_is_code is None:
+        na_is_code = (names == "NA").any() and (~is_blank).any() and names[~is_blank].str.fullmatch("[A-Z]{2,5}").all()
+    return codes, names.mask(is_blank & (names != "NA") if na_is_code else is_blank)
+
+
+def _read_text(cells: pa.ChunkedArray) -> pd.Series:
+    """Booleans, categories whose spellings are merged, or else trimmed text."""
+    codes, names = _spellings(cells)
     if len(names) > max(1000, 0.9 * len(codes)):
         return names.take(codes).reset_index(drop=True)
     keys = level_keys(names)

@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice, zip_longest
 from typing import Any
 
@@ -30,19 +31,30 @@ _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 csv.field_size_limit(2**31 - 1)
 
 
-def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str, list[str]]:
-    """The text in UTF-8, the encoding that it came in, and any doubt about that."""
-    found: Any = {"encoding": encoding, "confidence": 1} if encoding else chardet.detect(data, max_bytes=len(data))
-    encoding = found["encoding"]
+class UnclosedQuote(CoveyError):
+    def __init__(self, line: int) -> None:
+        super().__init__(
+            f'Line {line:,} has a quotation mark (") that does not close at the end of its cell. Close it or remove it.'
+        )
+        self.line = line
+
+
+def find_encoding(data: bytes, given: str | None) -> tuple[str, list[str]]:
+    """With any doubt about it."""
+    found: Any = {"encoding": given, "confidence": 1} if given else chardet.detect(data, max_bytes=len(data))
+    if (encoding := found["encoding"]) is None:
+        raise CoveyError("The file is not text, a workbook or Parquet. Save the table as CSV and try again.")
     doubt = (
         f"The file has too few accented letters to show its encoding, and is read as {encoding}. If they look "
         "wrong, choose the encoding. Excel in Western Europe and the Americas saves cp1252."
     )
-    doubts = [doubt] if found["confidence"] < _SURE_ENCODING and encoding != "Windows-1252" else []
-    if encoding is None:
-        raise CoveyError("The file is not text, a workbook or Parquet. Save the table as CSV and try again.")
+    return encoding, [doubt] if found["confidence"] < _SURE_ENCODING and encoding != "Windows-1252" else []
+
+
+@contextmanager
+def decoding(encoding: str) -> Iterator[None]:
     try:
-        return data.decode(encoding).removeprefix("\ufeff").encode(), encoding, doubts
+        yield
     except LookupError:
         raise CoveyError(f"There is no encoding named {encoding!r}.") from None
     except UnicodeError:
@@ -109,10 +121,7 @@ def _rows(text: bytes, separator: str) -> Iterator[list[str]]:
             finished = reader.line_num
             yield row
     except csv.Error:
-        raise CoveyError(
-            f'Line {finished + 1:,} has a quotation mark (") that does not close at the end of its cell. '
-            "Close it or remove it."
-        ) from None
+        raise UnclosedQuote(finished + 1) from None
 
 
 def _holds_rows(record: str, separator: str) -> bool:

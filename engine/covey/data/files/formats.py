@@ -9,7 +9,7 @@ from typing import NamedTuple
 import pyarrow as pa
 from pyarrow import parquet
 
-from covey.data.files.delimited import as_utf8, find_separator, split_cells
+from covey.data.files.delimited import decoding, find_encoding, find_separator, split_cells
 from covey.data.files.layout import find_table
 from covey.data.files.workbook import read_sheet
 from covey.data.limits import check_bytes, check_shape
@@ -17,7 +17,8 @@ from covey.data.reading import Reading
 from covey.errors import CoveyError
 from covey.progress import report
 
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+GZIP, PARQUET = b"\x1f\x8b", b"PAR1"
+WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _NOT_TABLES = {
     b"%PDF": "a PDF",
     b"\x89PNG": "an image",
@@ -42,30 +43,36 @@ class Cells(NamedTuple):
 
 def read_cells(data: bytes, reading: Reading) -> Cells:
     check_bytes(len(data))
-    if data.startswith(b"\x1f\x8b"):
+    if data.startswith(GZIP):
         data = _gunzip(data)
-    if not data or data.isspace():
-        raise CoveyError("The file is empty.")
     report("Reading the file", 0.1)
-    if data.startswith(b"PAR1") and b"\0" in data:
+    if data.startswith(PARQUET) and b"\0" in data:
         return Cells(_read_parquet(data), "Parquet", reading, [], [], [])
     sheets: list[str] = []
     doubts: list[str] = []
-    if data.startswith(_WORKBOOKS):
+    if data.startswith(WORKBOOKS):
         grid, sheet, sheets = read_sheet(data, reading.sheet)
         reading = replace(reading, sheet=sheet)
     else:
-        start = b"".join(data[:100].split()).lower()
-        for mark, kind in _NOT_TABLES.items():
-            if start.startswith(mark.lower()):
-                raise CoveyError(f"The file is {kind}, not a table. Save the table as CSV, Excel or Parquet.")
-        text, encoding, doubts = as_utf8(data, reading.encoding)
+        refuse_other_kinds(data)
+        encoding, doubts = find_encoding(data, reading.encoding)
+        with decoding(encoding):
+            text = data.decode(encoding).removeprefix("\ufeff").encode()
         separator = find_separator(text) if reading.separator is None else reading.separator
         grid, reading = split_cells(text, separator), replace(reading, encoding=encoding, separator=separator)
-    table, header_row, notes = find_table(grid, reading.header_row, is_text=not sheets)
+    table, layout, notes = find_table(grid, reading.header_row, is_text=not sheets)
     return Cells(
-        table, "Workbook" if sheets else "Text", replace(reading, header_row=header_row), notes, doubts, sheets
+        table, "Workbook" if sheets else "Text", replace(reading, header_row=layout.header_row), notes, doubts, sheets
     )
+
+
+def refuse_other_kinds(data: bytes) -> None:
+    if not data or data.isspace():
+        raise CoveyError("The file is empty.")
+    start = b"".join(data[:100].split()).lower()
+    for mark, kind in _NOT_TABLES.items():
+        if start.startswith(mark.lower()):
+            raise CoveyError(f"The file is {kind}, not a table. Save the table as CSV, Excel or Parquet.")
 
 
 def _gunzip(data: bytes) -> bytes:

@@ -1,8 +1,7 @@
 """Find the table in a grid: its header, and its rows without titles, footers and empty lines."""
 
 import re
-from collections import Counter
-from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -10,26 +9,33 @@ import pyarrow.compute as pc
 
 from covey.data.cells.column import kind_of_cell, read_column
 from covey.data.files.delimited import Grid
+from covey.data.files.header import Head
 from covey.data.roles import is_id_name
 from covey.errors import CoveyError
 from covey.wording import counted
 
 _HEAD_ROWS = 100
-_JUDGED_COLUMNS = 60
 _TAIL_ROWS = 12
-_UNIT = re.compile(r"[(\[].*[)\]]|\S{0,4}|.*[/%°].*|years|units?|count|date|text|number")
 _REMARK = re.compile(r"```|[#*©]|\(?\d+ rows|(sources?|notes?|exported|generated|created|end of)\b", re.IGNORECASE)
 _TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|totaal|totale)\b", re.IGNORECASE)
 
 
-def find_table(grid: Grid, header_row: int | None, is_text: bool) -> tuple[pa.Table, int, list[str]]:
-    """The table, the number of its header's row (0 for none), and a note on everything left out."""
+class Layout(NamedTuple):
+    header_row: int  # counted from 1; 0 for none
+    header: list[str]  # a cell for each column of the grid
+    names: dict[int, str]  # of the columns that are kept
+
+
+def find_table(
+    grid: Grid, header_row: int | None, is_text: bool, is_whole: bool = True
+) -> tuple[pa.Table, Layout, list[str]]:
+    """The table, its layout, and a note on everything left out. A grid that is not whole is a file's start."""
     places = np.flatnonzero(~_matching_rows(grid, [""] * len(grid)))
     if not len(places):
         raise CoveyError("The file has no cells with anything in them.")
     head = _rows_at(grid, places[:_HEAD_ROWS])
     if header_row is None:
-        header, start = _Head(head, places[:_HEAD_ROWS]).find_header()
+        header, start = Head(head, places[:_HEAD_ROWS]).find_header()
     elif header_row == 0:
         header, start = None, 0
     elif header_row - 1 in places[:_HEAD_ROWS]:
@@ -42,97 +48,53 @@ def find_table(grid: Grid, header_row: int | None, is_text: bool) -> tuple[pa.Ta
     )
     if skipped := [row for number, row in enumerate(head[:start]) if number != header]:
         notes.append(f"Left out {counted(len(skipped), 'line')} of titles or units, starting {_quoted(skipped[0])}.")
-    body = places[start:]
-    if header is not None and len(grid) > 1 and (repeats := _matching_rows(grid, names)[body]).any():
-        notes.append(f"Left out {counted(repeats.sum(), 'repeat')} of the header.")
-        body = body[~repeats]
-    while len(body) > 1 and len(places) - start - len(body) < _TAIL_ROWS and (what := _as_footer(grid, body)):
-        notes.append(f"Left out {what} at the end: {_quoted(_rows_at(grid, body[-1:])[0])}.")
-        body = body[:-1]
+    body = _without_repeats(grid, places[start:], names, notes)
+    if is_whole:
+        body = _without_footers(grid, body, notes, is_whole)
     if not len(body):
         raise CoveyError("The file has a header but no rows.")
     columns = [_take(column, body) for column in grid]
     used = [place for place, name in enumerate(names) if name.strip() or not _is_blank(columns[place]).all()]
-    if header is not None and is_text:
-        names = _fit_header(names, used, columns, body)
-    table = pa.Table.from_arrays([columns[place] for place in used], names=[names[place] for place in used])
-    return table, 0 if header is None else int(places[header]) + 1, notes
+    fitted = _fit_header(names, used, columns, body) if header is not None and is_text else names
+    layout = Layout(0 if header is None else int(places[header]) + 1, names, {place: fitted[place] for place in used})
+    return pa.Table.from_arrays([columns[place] for place in used], list(layout.names.values())), layout, notes
 
 
-class _Head:
-    """The first filled rows, each judged against the kinds of value that its columns go on to hold."""
+def continue_table(grid: Grid, layout: Layout, rows_before: int, is_last: bool) -> tuple[pa.Table, list[str]]:
+    """A later part of the file whose start had this layout."""
+    blanks, notes = pa.chunked_array([pa.repeat("", len(grid[0]) if grid else 0)]), list[str]()
+    grid = [*grid, *[blanks] * (len(layout.header) - len(grid))]
+    header = [*layout.header, *[""] * (len(grid) - len(layout.header))]
+    body = _without_repeats(grid, np.flatnonzero(~_matching_rows(grid, [""] * len(grid))), header, notes)
+    body = _without_footers(grid, body, notes, is_whole=False) if is_last else body
+    columns = [_take(column, body) if len(body) else column[:0] for column in grid]
+    for place, column in enumerate(columns):
+        if place not in layout.names and (overruns := ~_is_blank(column)).any():
+            raise _overrun(rows_before + body[overruns.argmax()], len(layout.names))
+    return pa.Table.from_arrays([columns[place] for place in layout.names], list(layout.names.values())), notes
 
-    def __init__(self, rows: list[list[str]], places: np.ndarray) -> None:
-        self.rows, self.places = [[cell.strip() for cell in row[:_JUDGED_COLUMNS]] for row in rows], places
-        self.kinds = np.array([[kind_of_cell(cell) for cell in row] for row in self.rows])
-        self.filled = np.array([sum(map(bool, row)) for row in self.rows])
-        later = self.kinds[len(rows) // 2 :]
-        tallies = [Counter(column[column != "blank"]).most_common(1) for column in later.T]
-        usual = np.array([tally[0][0] if tally else "blank" for tally in tallies])
-        self.valued = np.isin(usual, ["number", "date"])
-        self.is_wide = self.filled > np.median(self.filled[len(rows) // 2 :]) / 2
-        self.fitting = (self.kinds == usual)[:, self.valued].sum(axis=1)
-        self.misfits = ((self.kinds != usual) & (self.kinds != "blank"))[:, self.valued].sum(axis=1)
 
-    def find_header(self) -> tuple[int | None, int]:
-        """The header's position, and that of the first row of data."""
-        first_wide = int(self.is_wide.argmax())
-        if not self.valued.any():
-            below = self.rows[first_wide + 1 :]
-            recurring = sum(
-                any(cell == row[place] for row in below) for place, cell in enumerate(self.rows[first_wide])
-            )
-            is_data = recurring > self.filled[first_wide] / 2 and self.rows[first_wide] not in below
-            return (None, first_wide) if is_data else (first_wide, first_wide + 1)
-        is_names = (self.misfits > self.fitting) & (2 * self.misfits >= self.valued.sum())
-        is_data = self.is_wide & (self.fitting > 0) & ~is_names
-        first = next(
-            (at for at in np.flatnonzero(is_data).tolist() if not self._is_preamble(at, is_names)), len(self.rows)
-        )
-        if len(named := np.flatnonzero((is_names & self.is_wide)[:first])):
-            last = int(named[-1])
-            if last and self._are_units(last) and is_names[last - 1] and self.places[last] == self.places[last - 1] + 1:
-                return last - 1, last + 1
-            # The last text row is a row of data if the one above it names more columns.
-            if len(named) > 1 and self.filled[named[-2]] == self.filled[last] and self.fitting[last]:
-                return int(named[-2]), int(named[-2]) + 1
-            return last, last + 1 + (last + 1 < first and self._has_only_units(last + 1))
-        if first < len(self.rows) and (self.misfits[first] or self._is_numbered(first)):
-            return int(first), int(first) + 1
-        return None, int((self.fitting + (self.filled > 1) > 0).argmax())
+def _without_repeats(grid: Grid, body: np.ndarray, header: list[str], notes: list[str]) -> np.ndarray:
+    if any(header) and len(grid) > 1 and (repeats := _matching_rows(grid, header)[body]).any():
+        notes.append(f"Left out {counted(repeats.sum(), 'repeat')} of the header.")
+        return body[~repeats]
+    return body
 
-    def _is_preamble(self, at: int, is_names: np.ndarray) -> bool:
-        """Export details like "Rows, 150" look like data, but a header follows them."""
-        for later in np.flatnonzero((is_names & self.is_wide)[at + 1 : at + 8]) + at + 1:
-            if self.rows[later] in self.rows[:at]:
-                return False
-            gap = self.places[later] - self.places[at] > later - at
-            return bool(gap or self.filled[later] > self.filled[at:later].max() or self.misfits[at:later].all())
-        return False
 
-    def _are_units(self, at: int) -> bool:
-        row, above = self.rows[at], self.rows[at - 1]
-        names = [cell for cell in above if cell]
-        return len(set(names)) == len(names) >= self.filled[at] and all(_UNIT.fullmatch(cell.lower()) for cell in row)
+def _without_footers(grid: Grid, body: np.ndarray, notes: list[str], is_whole: bool) -> np.ndarray:
+    for _ in range(min(_TAIL_ROWS, len(body) - 1)):
+        if not (what := _as_footer(grid, body, is_whole)):
+            break
+        notes.append(f"Left out {what} at the end: {_quoted(_rows_at(grid, body[-1:])[0])}.")
+        body = body[:-1]
+    return body
 
-    def _has_only_units(self, at: int) -> bool:
-        """Text under the other columns could be an ID, in a row whose values are all missing."""
-        return bool(self.valued[[bool(cell) for cell in self.rows[at]]].all()) and self._are_units(at)
 
-    def _is_numbered(self, at: int) -> bool:
-        """Columns named by years, or 0, 1, 2 as pandas leaves them."""
-
-        def is_series(row: list[str]) -> bool:
-            cells = [cell for cell, valued in zip(row, self.valued, strict=True) if valued and cell]
-            if len(cells) < 2 or not all(cell.isdecimal() for cell in cells):
-                return False
-            values = list(map(int, cells))
-            steps = {second - first for first, second in pairwise(values)}
-            are_years = len(steps) == 1 and 0 not in steps and min(values) >= 1800 and max(values) <= 2100
-            has_fractions = any("." in cell for later in self.rows[at + 1 :] for cell in later)
-            return are_years or (steps == {1} and values[0] == 0 and (has_fractions or len(values) > 4))
-
-        return is_series(self.rows[at]) and not any(map(is_series, self.rows[at + 1 :]))
+def _overrun(row: int, width: int) -> CoveyError:
+    return CoveyError(
+        f"Row {row + 1:,} has more cells than the header's {width}. "
+        "If one of its values holds the separator, put that value in quotation marks."
+    )
 
 
 def _fit_header(names: list[str], used: list[int], columns: Grid, body: np.ndarray) -> list[str]:
@@ -143,10 +105,7 @@ def _fit_header(names: list[str], used: list[int], columns: Grid, body: np.ndarr
         if overruns.all() and used[-1] == last + 1 and _are_row_names(columns[0]) and not is_id_name(names[0]):
             return ["", *names[:-1]]  # R writes no name above its row names
         if overruns.mean() < 0.5:
-            raise CoveyError(
-                f"Row {body[overruns.argmax()] + 1:,} has more cells than the header's {last + 1}. "
-                "If one of its values holds the separator, put that value in quotation marks."
-            )
+            raise _overrun(body[overruns.argmax()], last + 1)
     return names
 
 
@@ -157,7 +116,7 @@ def _are_row_names(column: pa.ChunkedArray) -> bool:
     )
 
 
-def _as_footer(grid: Grid, body: np.ndarray) -> str:
+def _as_footer(grid: Grid, body: np.ndarray, is_whole: bool) -> str:
     """What the last row is, if it is not data."""
     tail = _rows_at(grid, body[-_TAIL_ROWS - 1 :])
     filled = [(place, cell.strip()) for place, cell in enumerate(tail[-1]) if cell.strip()]
@@ -171,7 +130,15 @@ def _as_footer(grid: Grid, body: np.ndarray) -> str:
     if _TOTAL.match(text):
         for place, _ in filled[1:]:
             values = read_column(_take(grid[place], body)).values
-            if values.dtype.kind in "if" and np.isclose(values.iloc[:-1].sum(), values.iloc[-1], rtol=1e-3):
+            if values.dtype.kind not in "if":
+                continue
+            rest, total = values.iloc[:-1].sum(), values.iloc[-1]
+            # Of a file's last part, a total can only be known as far larger than any row.
+            if (
+                np.isclose(rest, total, rtol=1e-3)
+                if is_whole
+                else abs(total) > max(abs(rest), 10 * values.iloc[:-1].abs().max())
+            ):
                 return "a row of totals"
     return ""
 

@@ -13,12 +13,14 @@ from covey.methods.auto.features import features_of
 from covey.methods.auto.pool import FAMILIES, MOST_K, build_pool, in_order_of_appearance
 from covey.methods.auto.scorer import scores_of
 from covey.methods.auto.steering import AGREEMENT_ROWS, Candidates, questions, second_looks, unexplained, with_evidence
-from covey.methods.base import ExemplarClusterer, Steerable
+from covey.methods.base import ExemplarClusterer, Rule, Steerable
 from covey.methods.carry import carry_links
 from covey.methods.graph import distinct_sample
 from covey.methods.kmeans import KMeans, capped_note, optional_cluster_count
+from covey.methods.lloyd import nearest
 from covey.methods.ssmd.levels import without_small
 from covey.methods.ssmd.rims import without_outliers
+from covey.metrics.centres import cluster_means
 from covey.metrics.many import agreement_matrix
 from covey.parameters import parameter
 from covey.wording import listed
@@ -29,6 +31,7 @@ _FEWEST_IN_A_CLUSTER = 3
 _RUNNERS_UP = 3
 _CLEARLY_DIFFERENT = 0.8  # ARI
 _SAME = 0.9
+_OFF_CENTRE = 0.005  # the share of the sample that may lie nearer to another cluster's mean
 _KINDS = {
     "k-means": ("round",),
     "mixtures": ("ellipses", "alike"),
@@ -86,6 +89,12 @@ class Auto(Steerable, ExemplarClusterer):
         sentence = f"{listed(self._backers)} agree."
         return sentence if sentence.startswith("k-") else sentence[0].upper() + sentence[1:]
 
+    def rule(self) -> Rule:
+        rule = super().rule()
+        return (
+            rule if self._centres is None else rule._replace(points=self._centres, labels=np.arange(len(self._centres)))
+        )
+
     def is_round(self) -> bool:
         return self.n_features_in_ > 3 or "k-means" in (self._backers or ["k-means"])
 
@@ -135,38 +144,65 @@ class Auto(Steerable, ExemplarClusterer):
         low, high = (self.n_clusters,) * 2 if self.n_clusters else (self.min_clusters, self.max_clusters)
         if low > high:
             raise CoveyError(f"The fewest clusters ({low}) cannot be more than the most ({high}).")
-        pool, links, points = self._pool, self.links_, self._point_of_row(self.links_.rows)
         self._backers: list[str] | None = None
+        self._centres: np.ndarray | None = None
         self.alternatives_: list[np.ndarray] = []
         self.doubted_ = np.empty((0, 2), int)
-        if pool is None:
+        if (best := self._choose(low, high)) is None:
             return self._slice(X, low, high)
-        candidates = self._prior
+        links, points = self.links_, self._point_of_row(self.links_.rows)
+        self._current = labels = self._carried(self._candidates.labels[best], links, points)
+        is_bounded, k = low > 1 or high < MOST_K, labels.max() + 1
+        if is_bounded and (not low <= k <= high or links.broken(labels[self._places][self._sample.of_row])):
+            return self._slice(X, low, high, k)
+        self._adopt(self._sample, (labels if is_bounded else self._without_strays(labels, points))[self._places])
+        self._backers = self._backers_of(best)
+        return self._use_centres(X)
+
+    def _choose(self, low: int, high: int) -> int | None:
+        """Weigh and rank the candidates. The place of the one to use, if any has an allowed k."""
+        if self._pool is None:
+            return None
+        candidates, links, points = self._prior, self.links_, self._point_of_row(self.links_.rows)
         if len(links):
-            candidates = with_evidence(pool, candidates, points[links.must_places], points[links.cannot_places])
-        is_allowed = (candidates.ks >= low) & (candidates.ks <= high)
+            candidates = with_evidence(self._pool, candidates, points[links.must_places], points[links.cannot_places])
         self._candidates, self._current = candidates, candidates.labels[0]
-        if not is_allowed.any():
-            return self._slice(X, low, high)
+        if not (is_allowed := (candidates.ks >= low) & (candidates.ks <= high)).any():
+            return None
         self._candidates = candidates._replace(scores=np.where(is_allowed, candidates.scores, -np.inf))
         ranked = _ranked(self._candidates)
         self.alternatives_ = [candidates.labels[place, self._places] for place in ranked]
-        best = ranked[min(self.alternative, len(ranked) - 1)]
-        self._current = labels = self._carried(candidates.labels[best], links, points)
-        bounded, k = low > 1 or high < MOST_K, labels.max() + 1
-        if bounded and (not low <= k <= high or links.broken(labels[self._places][self._sample.of_row])):
-            return self._slice(X, low, high, k)
-        if not bounded and labels.any():
-            kept = without_small(
-                without_outliers(labels, pool.graph.k_distances(6)), pool.graph.weights, _FEWEST_IN_A_CLUSTER, points
-            )
-            labels = np.where(np.isin(np.arange(len(labels)), points), labels, kept)
-        self._adopt(self._sample, labels[self._places])
+        return ranked[min(self.alternative, len(ranked) - 1)]
+
+    def _without_strays(self, labels: np.ndarray, linked: np.ndarray) -> np.ndarray:
+        assert self._pool is not None
+        if not labels.any():
+            return labels
+        graph = self._pool.graph
+        kept = without_small(
+            without_outliers(labels, graph.k_distances(6)), graph.weights, _FEWEST_IN_A_CLUSTER, linked
+        )
+        return np.where(np.isin(np.arange(len(labels)), linked), labels, kept)
+
+    def _backers_of(self, best: int) -> list[str]:
+        candidates = self._candidates
+        if len(self.links_) and self.labels_.max() + 1 != candidates.ks[best]:
+            return []
         is_same = (candidates.agreement[best] >= _SAME) & (candidates.ks == candidates.ks[best])
         made = {FAMILIES[place] for place in np.flatnonzero(candidates.families[is_same].any(axis=0))}
-        made = made if self.labels_.max() + 1 == candidates.ks[best] or not len(links) else set()
-        self._backers = [kind for kind, families in _KINDS.items() if made.intersection(families)]
-        return None
+        return [kind for kind, families in _KINDS.items() if made.intersection(families)]
+
+    def _use_centres(self, X: np.ndarray) -> None:
+        """Where the clusters' means give the sample its labels, they label the rest faster and more truly."""
+        points, labels = self.exemplars_, self.exemplar_labels_
+        if len(self._sample.rows) == len(X) or labels.min() < 0 or len(points) < _ROWS // 2:
+            return
+        centres = cluster_means(points, labels, sizes := np.bincount(labels))
+        misses = np.bincount(labels, nearest(points, centres) != labels)
+        if misses.sum() <= _OFF_CENTRE * len(labels) and (misses <= 10 * _OFF_CENTRE * sizes).all():
+            found = nearest(X, centres)
+            if not self.links_.broken(found):
+                self._centres, self.labels_ = centres, found
 
     def _carried(self, labels: np.ndarray, links: Links, points: np.ndarray) -> np.ndarray:
         """Split and join where links still point, except for those that other links outvote."""

@@ -8,10 +8,11 @@ import numpy as np
 from covey.data.matrix import sample_rows
 from covey.methods import indices
 from covey.methods.base import CentreClusterer
-from covey.methods.covering.steps import Step, cover, merge_one, settle, split_one
+from covey.methods.blocks import Blocks, lloyd_over
+from covey.methods.covering.covers import cover
+from covey.methods.covering.steps import Step, merge_one, settle, split_one
 from covey.methods.kmeans import capped_note, optional_cluster_count
-from covey.methods.lloyd import Partition, largest_first, lloyd
-from covey.metrics.centres import cluster_means
+from covey.methods.lloyd import Partition, largest_first, lloyd, nearest
 from covey.metrics.many import distance_scores
 from covey.parameters import parameter
 from covey.progress import report
@@ -58,6 +59,9 @@ class CoveringKMeans(CentreClusterer):
         published=False,
         rare=True,
     )
+    cover_all: bool = parameter(
+        False, "Cover all rows", "As the paper does. Otherwise a sample of 5,000 is covered.", published=True, rare=True
+    )
     n_splits: int = parameter(1, "Splits", "Used without the search.", high=40, open_ended=True, rare=True)
     n_merges: int = parameter(3, "Merges", "Used without the search.", high=40, open_ended=True, rare=True)
     random_state: Any = None
@@ -71,7 +75,7 @@ class CoveringKMeans(CentreClusterer):
     def _survey(self, X: np.ndarray) -> None:
         self.rows_ = sample_rows(len(X), _ROWS, self._random())
         sample = X[self.rows_]
-        self.covers_ = cover(sample)
+        self.covers_ = cover((self._blocks or Blocks.of(X)) if self.cover_all else Blocks.of(sample))
         fits = self._walk(sample, max(1, round(self.min_cluster_size * len(sample) / len(X))))
         last = len(self.path_[-1].centres)
         self.ks_ = np.array(sorted(fits.keys() - {1}), int)
@@ -92,6 +96,10 @@ class CoveringKMeans(CentreClusterer):
             k = self.ks_[np.argmax(np.where(merits[2] >= merits[2].max() - 0.05, merits.sum(axis=0), -np.inf))]
         self.seeds_ = largest_first(fits[k].centres, np.bincount(fits[k].labels))
         self._partition = lloyd(X, self.seeds_, step="Labelling every row")
+        if self._blocks:
+            centres, cost, rounds = lloyd_over(self._blocks, self._partition.centres)
+            used, labels = np.unique(nearest(X, centres), return_inverse=True)
+            self._partition = Partition(centres[used], labels.astype(np.int32), cost, rounds)
 
     def _merits(self) -> np.ndarray:
         """Each index as a share of its best value."""
@@ -103,7 +111,7 @@ class CoveringKMeans(CentreClusterer):
 
     def _walk(self, X: np.ndarray, smallest: int) -> dict[int, Partition]:
         """The tightest fit met at each k, splitting first and then merging."""
-        labels, searching, wanted = self.covers_.labels, self.search_k, self.n_clusters
+        searching, wanted = self.search_k, self.n_clusters
         fits: dict[int, Partition] = {}
         self.path_: list[Step] = []
 
@@ -115,7 +123,7 @@ class CoveringKMeans(CentreClusterer):
             self.path_.append(Step(action, fit.centres, fit.inertia))
             return fit
 
-        fit = step("Cover", cluster_means(X, labels, np.bincount(labels)))
+        fit = step("Cover", self.covers_.means)
         best = (np.inf, len(fit.centres))
         for done in range(max(_MOST_CLUSTERS, 2 * wanted)):
             k = len(fit.centres)

@@ -1,4 +1,4 @@
-"""Cover, split and merge."""
+"""Stage 2: split and merge."""
 
 from typing import NamedTuple
 
@@ -10,39 +10,12 @@ from covey.methods.lloyd import Partition, lloyd
 from covey.methods.neighbours import nearest_of
 from covey.methods.starts import halves, split
 from covey.metrics.centres import mean_radii, residuals
-from covey.progress import checkpoint
-
-
-class Covers(NamedTuple):
-    centres: np.ndarray
-    radii: np.ndarray
-    labels: np.ndarray  # the cover that took each row
 
 
 class Step(NamedTuple):
     action: str  # "Cover", "Split" or "Merge"
     centres: np.ndarray
     inertia: float
-
-
-def cover(X: np.ndarray) -> Covers:
-    """Each cover starts at the row nearest the mean of those left, and moves to its own mean while it grows."""
-    labels, left, radii = np.empty(len(X), np.int32), np.arange(len(X)), []
-    centres: list[np.ndarray] = []
-    while len(left):
-        checkpoint()
-        rows = X[left]
-        centre, inside = rows[cdist([rows.mean(axis=0)], rows).argmin()], np.zeros(len(rows), bool)
-        while True:
-            distances = cdist([centre], rows)[0]
-            if (grown := distances <= distances.mean() * (1 + 1e-9)).sum() <= inside.sum():
-                break
-            inside, ball = grown, (centre, distances.mean())
-            centre = rows[inside].mean(axis=0)
-        labels[left[inside]], left = len(centres), left[~inside]
-        centres.append(ball[0])
-        radii.append(ball[1])
-    return Covers(np.array(centres), np.array(radii), labels)
 
 
 def column_spreads(X: np.ndarray, fit: Partition) -> np.ndarray:

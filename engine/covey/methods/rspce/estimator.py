@@ -77,6 +77,9 @@ class RSPCE(CentreClusterer):
     def merge(self, balls: Balls) -> Ensemble:
         return merge_balls(balls, self.ball_threshold, self.support, self.trim_balls)
 
+    def rows_wanted(self) -> int:
+        return self.block_size * self.n_blocks
+
     def support_sentence(self) -> str:
         agreeing, blocks = int((self.block_k_ == self.n_clusters_).sum()), len(self.block_k_)
         return f"{agreeing} of {blocks} blocks agree{'s' if agreeing == 1 else ''}." if blocks > 1 else ""
@@ -85,13 +88,8 @@ class RSPCE(CentreClusterer):
         random = self._random()
         self.blocks_ = draw_blocks(len(X), self.block_size, self.n_blocks, random)
         self.blocks_overlap_ = self.blocks_.size > len(X)
-        randoms = random.spawn(self.n_blocks)
-
-        def survey_block(number: int) -> Balls:
-            block = X[self.blocks_[number]]
-            return balls_of(block, cluster_block(block, randoms[number]), number)
-
-        found = parallel_map(survey_block, range(self.n_blocks), "Clustering the blocks")
+        tasks = list(zip(X[self.blocks_], random.spawn(self.n_blocks), range(self.n_blocks), strict=True))
+        found = (self._blocks.spread if self._blocks else parallel_map)(_survey_block, tasks, "Clustering the blocks")
         self.balls_ = Balls(*(np.concatenate(arrays) for arrays in zip(*found, strict=True)))
         self.block_k_ = np.bincount(self.balls_.blocks)
 
@@ -103,3 +101,8 @@ class RSPCE(CentreClusterer):
                 f"The blocks are random samples of {self.blocks_.shape[1]:,} rows. In a table this small they overlap, "
                 "which makes it easier for them to agree."
             )
+
+
+def _survey_block(task: tuple[np.ndarray, np.random.Generator, int]) -> Balls:
+    block, random, number = task
+    return balls_of(block, cluster_block(block, random), number)

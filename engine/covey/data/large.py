@@ -1,0 +1,87 @@
+"""A file that is too large to hold. A random sample of it is the table."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+from pyarrow import ArrowException, parquet
+
+from covey.data.files.formats import PARQUET, WORKBOOKS
+from covey.data.limits import check_shape
+from covey.data.reading import Reading
+from covey.data.streams.base import Stream
+from covey.data.streams.parquet import ParquetStream
+from covey.data.streams.text import TextStream, unpacked
+from covey.data.table import Table, with_values
+from covey.errors import CoveyError
+from covey.threads import Spread
+
+LARGE_BYTES = 100_000_000
+_LARGE_CELLS = 12_000_000
+_SAMPLE_ROWS = 200_000
+_SAMPLE_CELLS = 10_000_000
+
+
+def is_large(path: Path) -> bool:
+    if path.is_dir():
+        return True
+    with unpacked(path) as (content, file):
+        if (start := content.read(4)).startswith(WORKBOOKS):
+            return False
+        if path.stat().st_size > LARGE_BYTES:
+            return True
+        if content is not file:
+            return content.seek(LARGE_BYTES) == LARGE_BYTES
+    try:
+        return start == PARQUET and (about := parquet.read_metadata(path)).num_rows * about.num_columns > _LARGE_CELLS
+    except (ArrowException, OSError):
+        return False  # reading it will say why
+
+
+def sample_size(columns: int, least: int = 0) -> int:
+    check_shape(least, columns)
+    return max(least, min(_SAMPLE_ROWS, _SAMPLE_CELLS // columns))
+
+
+@dataclass(frozen=True, eq=False)
+class Large:
+    path: Path
+    seed: int = 0
+    least_rows: int = 0  # in the sample
+    spread: Spread | None = field(default=None, repr=False)  # where Parquet is read, if not here
+
+    @property
+    def name(self) -> str:
+        return self.path.resolve().name
+
+    @cached_property
+    def key(self) -> str:
+        return self._fingerprint()
+
+    def stream(self, reading: Reading) -> Stream:
+        if self.key != self._fingerprint():
+            raise CoveyError(f"{self.name} has changed since Covey sampled it. Start again.")
+        if self.path.is_file():
+            with unpacked(self.path) as (content, _):
+                if (start := content.read(4)).startswith(WORKBOOKS):
+                    raise CoveyError("This takes CSV or Parquet. Save the workbook's sheet as one of those.")
+            if start != PARQUET:
+                return TextStream(self.path, reading)
+        return ParquetStream(self.path, reading, self.spread)
+
+    def load(self, reading: Reading) -> Table:
+        stream = self.stream(reading)
+        cells, rows = stream.sample(sample_size(stream.head.table.num_columns, self.least_rows), self.seed)
+        table = with_values(stream.head._replace(table=cells), self.name)
+        table.frame.attrs["whole_rows"] = stream.rows
+        return replace(table, sampled_rows=rows)
+
+    def _fingerprint(self) -> str:
+        try:
+            files = (
+                [each for each in self.path.rglob("[!._]*") if each.is_file()] if self.path.is_dir() else [self.path]
+            )
+            stamps = [(str(each), (stat := each.stat()).st_size, stat.st_mtime_ns) for each in sorted(files)]
+        except OSError as error:
+            raise CoveyError(f"Cannot read {self.path}: {error.strerror}.") from None
+        return f"{hash(tuple(stamps))} {self!r}"

@@ -1,0 +1,1 @@
+"""Files of any size, read a batch of rows at a time."""

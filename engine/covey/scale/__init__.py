@@ -1,0 +1,1 @@
+"""Tables larger than memory: a sample settles the model, and then every block passes through it."""

@@ -1,0 +1,91 @@
+"""Cluster and label every row of a large file."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from typing import IO
+
+import numpy as np
+import pyarrow as pa
+
+from covey.analysis.answer import Answer
+from covey.analysis.aside import SET_ASIDE
+from covey.analysis.labeller import Labeller, labeller_of
+from covey.analysis.recipe import Recipe
+from covey.analysis.run import Result, model_for, prepare, result_of
+from covey.data.encoder import Encoder
+from covey.data.large import Large
+from covey.data.matrix import sample_rows
+from covey.data.streams.base import Stream
+from covey.data.table import Table
+from covey.errors import CoveyError
+from covey.export.labels import Labelled, write_batches
+from covey.methods.blocks import Blocks
+from covey.methods.neighbours import nearest_of
+from covey.threads import ahead, parallel_map
+
+_ASIDE_ROWS = 20_000
+
+
+def fit_whole(source: Large, recipe: Recipe, stream: Stream) -> Result:
+    prepared = prepare(source, recipe)
+    encoder = Encoder(prepared.preparation.encodings_, prepared.table.reading)
+    blocks = Blocks(
+        lambda work, step: stream.map(lambda cells, _: work(encoder.matrix(cells)), step), source.spread or parallel_map
+    )
+    return result_of(
+        f"whole {source.key}{recipe.key()}", prepared, recipe, model_for(recipe).fit_blocks(prepared.X, blocks)
+    )
+
+
+def write_whole(
+    answer: Answer, stream: Stream, file: IO[bytes], format: str, names: Mapping[int, str] | None
+) -> Counter[str]:
+    """Sampled rows keep the labels that they were shown with. Rows nearest to those set aside are set aside."""
+    prepared, labeller = answer.result.prepared, labeller_of(answer)
+    sampled, known = prepared.whole.sampled_rows, answer.all_labels()
+    assert sampled is not None
+    drawn = sample_rows(len(known), _ASIDE_ROWS * bool((known == SET_ASIDE).any()))
+    encoder = Encoder(labeller.encodings, labeller.reading)
+    landmarks = encoder.matrix(prepared.whole.cells.take(drawn)) if len(drawn) else None
+
+    def label(cells: pa.Table, start: int) -> Labelled:
+        X, found = labeller.label(cells, labeller.reading)
+        if landmarks is not None:
+            found.labels[known[drawn[nearest_of(landmarks, X)]] == SET_ASIDE] = SET_ASIDE
+        own = slice(*np.searchsorted(sampled, [start, start + len(cells)]))
+        found.labels[sampled[own] - start] = known[own]
+        return found
+
+    return _write(prepared.whole, stream, label, file, format, names)
+
+
+def assign_whole(
+    labeller: Labeller, sample: Table, stream: Stream, file: IO[bytes], format: str, names: Mapping[int, str]
+) -> Counter[str]:
+    labeller.check(sample)
+    light, reading = replace(labeller, labels=labeller.labels[:0]), sample.reading
+    return _write(sample, stream, lambda cells, _: light.label(cells, reading, flags=True)[1], file, format, names)
+
+
+def _write(
+    sample: Table,
+    stream: Stream,
+    label: Callable[[pa.Table, int], Labelled],
+    file: IO[bytes],
+    format: str,
+    names: Mapping[int, str] | None,
+) -> Counter[str]:
+    """Returns the counts of "rows", "unusual" rows and "filled" cells."""
+    counts = Counter[str]()
+
+    def batches() -> Iterator[tuple[pa.Table, Labelled]]:
+        for cells, found in ahead(stream.beside(label, "Labelling every row")):
+            unusual = 0 if found.is_unusual is None else int(found.is_unusual.sum())
+            counts.update(rows=len(cells), unusual=unusual, filled=found.filled)
+            yield cells, found
+        if counts["rows"] != sample.whole_rows:
+            raise CoveyError(f"{sample.name} changed while Covey was reading it. Start again.")
+
+    write_batches(sample, batches(), stream.batches("Checking the columns' types"), file, format, names)
+    return counts

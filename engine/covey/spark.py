@@ -1,0 +1,88 @@
+"""Cluster a Spark DataFrame. Rows reach Python as Arrow batches on the executors; the driver gets only a sample."""
+
+import pickle
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from sklearn.utils.validation import check_is_fitted
+
+from covey.data.encoder import Encoder
+from covey.data.files.formats import Cells
+from covey.data.large import sample_size
+from covey.data.prepare import Prepare
+from covey.data.reading import Reading
+from covey.data.table import Table, free_name, with_values
+from covey.methods.auto.estimator import Auto
+from covey.methods.base import Clusterer
+from covey.methods.blocks import Blocks
+from covey.scale.executors import caught, on_executors, raised
+
+__all__ = ["assign", "cluster"]
+_BATCH_CELLS = 2_000_000
+
+
+def cluster(frame: Any, model: Clusterer | None = None, prepare: Prepare | None = None) -> Any:
+    """`frame` with a `cluster` column. It fits `model` (Auto by default) and `prepare`, which you can then look at.
+
+    Both learn from a random sample. RSPCE fits its blocks on the executors, and covering k-means runs Lloyd's phase
+    over all partitions. `frame` is read a few times, so cache it if it is costly to make.
+    """
+    model, prepare = Auto(random_state=0) if model is None else model, Prepare() if prepare is None else prepare
+    seed = model.random_state if isinstance(model.random_state, int) else None
+    sample = _sample(frame, sample_size(len(frame.columns), model.rows_wanted()), seed)
+    X = prepare.fit_transform(sample.frame)
+    encoder = Encoder(prepare.encodings_, sample.reading)
+    model.fit_blocks(X, Blocks(lambda work, _: _each(frame, encoder, work), on_executors(frame.sparkSession)))
+    return _labelled(frame, encoder, model)
+
+
+def assign(frame: Any, model: Clusterer, prepare: Prepare) -> Any:
+    """`frame` with a `cluster` column, from any fitted model and the fitted `prepare` that made its matrix."""
+    check_is_fitted(model)
+    sample = _sample(frame, sample_size(len(frame.columns)), 0)
+    prepare.transform(sample.frame)  # a missing column is refused now, and not when the result is used
+    return _labelled(frame, Encoder(prepare.encodings_, sample.reading), model)
+
+
+def _sample(frame: Any, size: int, seed: int | None) -> Table:
+    rows = frame.count()
+    share = min(1.0, (size + 5 * size**0.5) / max(1, rows))
+    table = with_values(Cells(frame.sample(fraction=share, seed=seed).toArrow(), "Parquet", Reading(), [], [], []), "")
+    table.frame.attrs["whole_rows"] = rows
+    return table
+
+
+def _gathered(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Table]:
+    """Spark's batches are too small to be worth a call of the kernels each."""
+    held: list[pa.RecordBatch] = []
+    for batch in batches:
+        held += [batch] * bool(len(batch))
+        if sum(map(len, held)) * batch.num_columns >= _BATCH_CELLS:
+            yield pa.Table.from_batches(held)
+            held = []
+    if held:
+        yield pa.Table.from_batches(held)
+
+
+def _each(frame: Any, encoder: Encoder, work: Callable[[np.ndarray], Any]) -> list[Any]:
+    attempt = caught(lambda cells: work(encoder.matrix(cells)))
+
+    def outcomes(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for cells in _gathered(batches):
+            yield pa.record_batch({"outcome": [pickle.dumps(attempt(cells))]})
+
+    return [raised(pickle.loads(row.outcome)) for row in frame.mapInArrow(outcomes, "outcome binary").collect()]
+
+
+def _labelled(frame: Any, encoder: Encoder, model: Clusterer) -> Any:
+    from pyspark.sql.types import IntegerType, StructField, StructType
+
+    name, rule = free_name("cluster", frame.columns), model.rule()
+
+    def label(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for cells in _gathered(batches):
+            yield from cells.append_column(name, pa.array(rule.label(encoder.matrix(cells)))).to_batches()
+
+    return frame.mapInArrow(label, StructType([*frame.schema.fields, StructField(name, IntegerType())]))

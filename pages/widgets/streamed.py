@@ -1,0 +1,96 @@
+"""Send an export to the browser while it is being written, so that its size does not matter."""
+
+import io
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
+from queue import Empty, Full, Queue
+from secrets import token_urlsafe
+from threading import Thread
+from typing import IO, Any
+from urllib.parse import quote
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response, StreamingResponse
+
+from covey.errors import CoveyError
+from covey.progress import Cancelled, Watch, checkpoint, watching
+from pages.widgets.cookie import COOKIE
+from pages.widgets.courtesy import Courtesy
+from pages.widgets.store import workspace, workspace_of
+
+EXPORT_PATH = "/covey/export/"
+_KEPT_TICKETS = 3
+_CHUNK_BYTES = 1 << 20
+
+
+def export_url(name: str, write: Callable[[IO[bytes]], object]) -> str:
+    """It holds a random ticket, which is good only with this visitor's cookie."""
+    space, ticket = workspace(), token_urlsafe()
+    space.exports = dict([*space.exports.items(), (ticket, (name, write))][-_KEPT_TICKETS:])
+    return EXPORT_PATH + ticket
+
+
+class _Pipe(io.RawIOBase):
+    """Holds a few chunks, so the writer waits for the browser. It ends with None, or with what went wrong."""
+
+    def __init__(self) -> None:
+        self.watch, self._chunks = Watch(), Queue[bytes | Exception | None](4)
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self._put(chunk := bytes(data))
+        return len(chunk)
+
+    def fill(self, write: Callable[[IO[bytes]], object], courtesy: Courtesy) -> None:
+        self.watch.give_way = courtesy.give_way
+        with suppress(Cancelled), watching(self.watch):
+            try:
+                write(file := io.BufferedWriter(self, _CHUNK_BYTES))
+                file.flush()
+                self._put(None)
+            except Exception as error:
+                self._put(error)
+            finally:
+                courtesy.finish()
+
+    async def take(self) -> bytes | None:
+        while True:
+            with suppress(Empty):
+                if isinstance(chunk := await run_in_threadpool(self._chunks.get, timeout=0.5), Exception):
+                    raise chunk
+                return chunk
+
+    def _put(self, chunk: bytes | Exception | None) -> None:
+        while not self.watch.cancelled:
+            with suppress(Full):
+                return self._chunks.put(chunk, timeout=0.5)
+        return checkpoint()
+
+
+async def send_export(request: Request) -> Response:
+    """A failure midway breaks the connection, so the browser keeps no partial file."""
+    space = workspace_of(request.cookies.get(COOKIE))
+    if not space or not (export := space.exports.get(request.path_params["ticket"])):
+        return PlainTextResponse("This download has expired. Refresh Covey, and press its button again.", 404)
+    Thread(target=(pipe := _Pipe()).fill, args=(export[1], Courtesy(space)), daemon=True).start()
+    try:
+        first = await pipe.take()
+    except CoveyError as error:
+        return PlainTextResponse(str(error), 409)
+
+    async def chunks(chunk: bytes | None) -> AsyncIterator[bytes]:
+        try:
+            while chunk is not None:
+                yield chunk
+                chunk = await pipe.take()
+        finally:
+            pipe.watch.cancelled = True
+
+    headers = {
+        "content-disposition": f"attachment; filename*=utf-8''{quote(export[0])}",
+        "content-encoding": "identity",
+    }
+    return StreamingResponse(chunks(first), headers=headers, media_type="application/octet-stream")
