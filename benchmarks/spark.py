@@ -1,6 +1,7 @@
 """Covering k-means against MLlib's k-means|| on 2,000,000 x 7, from one cached DataFrame to the cost of all rows."""
 
 import sys
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -50,10 +51,8 @@ if __name__ == "__main__":
             )
             ours(frame, 5, 0), theirs(vectors, 5, 0)  # warm up
             for k in (20, 100):
-                runs = [
-                    [seconds(lambda: fit(data, k, seed)) for fit, data in ((ours, frame), (theirs, vectors))]
-                    for seed in range(2)
-                ]
+                sides = (ours, frame), (theirs, vectors)
+                runs = [[seconds(partial(fit, data, k, seed)) for fit, data in sides] for seed in range(2)]
                 own, peer = (min(run[side][0] for run in runs) for side in (0, 1))
                 costs = [
                     sum(residuals(X, run[side][1], nearest(X, run[side][1])).sum() for run in runs) for side in (0, 1)

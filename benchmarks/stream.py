@@ -1,4 +1,4 @@
-"""`covey cluster` on Parquet that is sorted by cluster, against pyarrow reading and rewriting it. Needs 10 GB of disk."""
+"""`covey cluster` on Parquet sorted by cluster, against pyarrow reading and rewriting it. Needs 10 GB of disk."""
 
 import sys
 import tempfile
@@ -13,7 +13,7 @@ import covey
 
 K, COLUMNS = 20, 10
 REWRITE = """
-import os, sys
+import sys
 from pyarrow import parquet
 file = parquet.ParquetFile(sys.argv[1])
 with open(sys.argv[2], "wb") as out:

@@ -55,13 +55,12 @@ class NumberEncoding(NamedTuple):
         )
 
     def encode(self, values: pd.Series) -> np.ndarray:
-        if values.notna().any() and (
-            kind_of(values) in ("category", "text") or (kind_of(values) == "date") != (self.kind == "date")
-        ):
+        is_other = kind_of(values) in ("category", "text") or (kind_of(values) == "date") != (self.kind == "date")
+        if is_other and values.notna().any():
             raise CoveyError(
                 f"“{self.name}” should hold {self.kind}s, but holds values like “{values.dropna().iloc[0]}”."
             )
-        numbers = self.bend(as_numbers(values) if values.notna().any() else np.full(len(values), np.nan))
+        numbers = self.bend(np.full(len(values), np.nan) if is_other else as_numbers(values))
         numbers -= self.centre
         numbers /= self.unit
         return numbers[:, None]

@@ -22,6 +22,7 @@ _LABEL_NAME = re.compile(r"(true |ground truth |reference |class )?(labels?|clas
 _ID_NAME = re.compile(r"(.* )?(id|uuid|guid|key)|id .*|(customer|user|order|row|client|account) ?(id|no|nr|number)")
 _COUNTER_NAME = re.compile(r"index|idx|row|no|nr|unnamed 0|index level 0|rownames?")
 _CODE_NAME = re.compile(r"(.* )?(zip|zipcode|postcode|plz|code|phone|telephone|fax|sku|isbn|ean)( number| no)?")
+_OUTPUT_NAME = re.compile(r"(cluster name|unusual)( \d+)?")
 _COORDINATE_NAME = re.compile(r"[xyz]|[xv] ?\d|lat|latitude|lon|lng|long|longitude|(pc|dim|umap|tsne|column) ?\d")
 _MOSTLY_BLANK = 0.8
 _HEAD = 10_000
@@ -89,6 +90,8 @@ def _guess(name: str, column: pd.Series, thinning: float) -> Role:
     )
     if kind == "date" or (kind == "number" and not is_whole):
         return _as_feature(kind, blanks / len(column))
+    if _OUTPUT_NAME.fullmatch(words):
+        return Role("describe", "It comes from an earlier clustering")
     is_unique = not blanks and values.iloc[:_HEAD].is_unique and values.is_unique
     if _LABEL_NAME.fullmatch(words) and values.nunique() <= max(2, min(1000, len(values) / 2)):
         return Role("label", "Its name says it holds known groups")

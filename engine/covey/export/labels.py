@@ -58,7 +58,14 @@ def write_batches(
     if format == "xlsx":
         write_workbook(parts, first.column_names, table.whole_rows, file)
     elif format == "parquet":
-        with parquet.ParquetWriter(file, first.schema) as writer:
+        # Trying a dictionary on measurements that never repeat would take most of the time.
+        varied = [
+            name
+            for name, values in table.frame.iloc[:2000].items()
+            if values.dtype.kind == "f" and values.nunique() > 1800
+        ]
+        repeating = [name for name in first.column_names if name not in varied]
+        with parquet.ParquetWriter(file, first.schema, use_dictionary=repeating) as writer:
             for part in parts:
                 writer.write_table(part)
     else:
