@@ -1,12 +1,14 @@
-"""From the second click to the repainted chart, in Chromium."""
+"""Times in Chromium: from a click to the repainted chart, and from a launch to the first result."""
 
+import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from measure import header, row
+from measure import command, header, row
 from playwright.sync_api import sync_playwright
 
 import covey
@@ -33,7 +35,71 @@ def click_times(visitor):
     return times[1:]
 
 
+_TIME_NEXT_RUN = """window.nextRun = new Promise((resolve) => {
+  let start, ran;
+  for (const kind of ["pointerup", "keyup"]) addEventListener(kind, () => (start ??= performance.now()), { once: true, capture: true });
+  const running = () => !document.querySelector('[data-test-script-state="notRunning"]');
+  new MutationObserver(() => (ran ||= running())).observe(document.body, { attributeFilter: ["data-test-script-state"], subtree: true });
+  const look = () => {
+    const isDone = start && ran && !running() && !document.querySelector(".covey-chart:not([data-paints])");
+    isDone ? resolve(performance.now() - start) : requestAnimationFrame(look);
+  };
+  look();
+}), null"""
+
+
+def timed(visitor, act):
+    visitor.page.evaluate(_TIME_NEXT_RUN)
+    act()
+    took = visitor.page.evaluate("window.nextRun")
+    visitor.settle()
+    return took
+
+
+def page_times(table):
+    """Each page's first visit, with all its background work, and the median of three returns to it."""
+    pages = ("Cluster", "How many", "Steer", "Compare", "Explain", "Learn", "Data")
+    with (
+        sync_playwright() as playwright,
+        tempfile.TemporaryDirectory() as folder,
+        serving(stdout=subprocess.DEVNULL) as url,
+    ):
+        table.to_parquet(file := Path(folder) / "t.parquet")
+        visitor = Visitor(launch(playwright), url)
+        visitor.context.set_default_timeout(300_000)
+        visitor.upload(file)
+        links = visitor.page.get_by_test_id("stTopNavLink").locator("visible=true")
+        first, *later = ([timed(visitor, links.filter(has_text=page).first.click) for page in pages] for _ in range(4))
+        cells = {
+            page: f"{a / 1000:.1f} s, {b:.0f} ms"
+            for page, a, b in zip(pages, first, np.median(later, axis=0), strict=True)
+        }
+        visitor.go("Cluster")
+        visitor.select("Method", "RSPCE")
+        slider = visitor.page.get_by_role("slider", name="Ball threshold")
+        moves = [timed(visitor, lambda: slider.press("ArrowRight")) for _ in range(5)]
+        return cells | {"Ball threshold": f"{np.median(moves):.0f} ms"}
+
+
+def launches():
+    header("Launch", "First page", "First result", "covey --help")
+    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as kernels:
+        for name in ("First", "Later"):
+            page, start = launch(playwright).new_page(), time.perf_counter()
+            with serving(environment={"NUMBA_CACHE_DIR": kernels}, stdout=subprocess.DEVNULL) as url:
+                page.goto(url + "/cluster" * (name == "Later"))
+                page.get_by_text("Method" if name == "Later" else "compiling its engine").first.wait_for()
+                first_page = time.perf_counter() - start
+                if name == "First":
+                    page.get_by_role("button", name="Find clusters").click()
+                page.locator(".st-key-scatter [data-paints]").wait_for()
+                first_result = time.perf_counter() - start
+                time.sleep(20 * (name == "First"))  # the other methods' kernels
+            row(name, f"{first_page:.1f} s", f"{first_result:.1f} s", f"{command('-m', 'covey', '--help')[0]:.2f} s")
+
+
 if __name__ == "__main__":
+    launches()
     header("Rows", "Method", "Median", "Slowest of 8", "Target")
     with sync_playwright() as playwright, serving() as url, tempfile.TemporaryDirectory() as folder:
         for rows, target in ((5000, 300), (100_000, 1000)):

@@ -18,7 +18,7 @@ def table(kind, rows):
     if kind == "mixed":
         return frame.assign(
             id=[f"C{row:07}" for row in range(rows)],
-            spend=np.exp(frame.pop("v0") / 4).round(2),
+            spend=np.exp(frame["v0"] / 4).round(2),
             age=frame["v1"].mask(random.random(rows) < 0.05),
             plan=np.array(["Basic", "Plus", "Pro"])[(labels + (random.random(rows) < 0.2)) % 3],
             town=pd.Series(random.zipf(1.5, rows) % 200).map("Town {}".format),

@@ -2,16 +2,19 @@ from itertools import permutations, product
 
 import numpy as np
 import pytest
+import sklearn.cluster
 from helpers import ari, blobs
+from scipy.spatial.distance import cdist
 from sklearn.cluster import DBSCAN as PeerDBSCAN
 from sklearn.neighbors import NearestNeighbors
 
+import covey
 from covey import DBSCAN, SSDBSCAN, SSMD, CoveyError, KMeans, MPCKMeans
 from covey.constraints.colouring import Colouring, Impossible, least_k
 from covey.constraints.links import Contradiction, Links, by_kind, random_links
 from covey.kernels.tree import build_tree
 from covey.methods.base import Steerable
-from covey.methods.neighbours import neighbours
+from covey.methods.neighbours import nearest_of, neighbours
 from covey.methods.registry import METHODS
 
 KEEPERS = [method for method in METHODS.values() if issubclass(method, Steerable) and method.keeps_links]
@@ -129,3 +132,32 @@ def test_neighbours_and_dbscan_against_scikit_learn(seed):
 
 def test_dbscan_at_a_huge_radius():
     assert DBSCAN(1e6).fit(np.random.default_rng(0).normal(size=(300_000, 2))).n_clusters_ == 1
+
+
+@pytest.mark.parametrize("columns", [3, 120])
+@pytest.mark.parametrize("count", [50, 300])
+def test_the_nearest_row_is_exact_even_far_from_the_origin_and_among_near_twins(columns, count):
+    random = np.random.default_rng(0)
+    X, queries = (
+        1e6 + random.normal(size=(size, columns)) * 1e-4 + 50 * (np.arange(size) % 2)[:, None] for size in (count, 200)
+    )
+    gaps = cdist(queries, X)
+    assert np.array_equal(nearest_of(X, queries), gaps.argmin(axis=1))
+    reach = np.median(gaps.min(axis=1))
+    assert np.array_equal(nearest_of(X, queries, reach), np.where(gaps.min(axis=1) <= reach, gaps.argmin(axis=1), -1))
+
+
+def test_dbscan_samples_a_large_wide_table_and_says_so():
+    X, truth = blobs(np.eye(3, 8) * 20, 1000)
+    model = covey.DBSCAN(4.0, max_cells=8000, random_state=0).fit(X)
+    assert "a random 1,000 rows" in model.notes_[0] and ari(truth, model.labels_) > 0.99
+    assert np.array_equal(model.labels_, model.predict(X))
+
+
+@pytest.mark.parametrize("eps", [13.0, 13.8, 14.5, 40.0])
+def test_dbscan_in_many_columns_has_the_cores_of_scikit_learn(eps):
+    X, _ = blobs(np.eye(3, 120) * 15, 100)
+    model, peer = covey.DBSCAN(eps).fit(X), sklearn.cluster.DBSCAN(eps).fit(X)
+    cores = peer.core_sample_indices_
+    assert np.array_equal(model.core_sample_indices_, cores) and ari(model.labels_[cores], peer.labels_[cores]) == 1
+    assert np.array_equal(model.labels_ < 0, peer.labels_ < 0)

@@ -20,7 +20,7 @@ from covey.export.script import script_of
 from covey.export.workbook import MOST_ROWS
 from covey.wording import counted
 from pages.widgets.controls import choice, named, plain_table, uploader
-from pages.widgets.current import download, download_labels
+from pages.widgets.current import download, download_labels, if_slow
 from pages.widgets.jobs import wait_for
 from pages.widgets.store import workspace
 from pages.widgets.text import safe
@@ -57,7 +57,8 @@ def downloads(shown: Shown) -> None:
         st.caption("Every row as typed, with its cluster and name.")
     for label, ending, write, about in files[:-1] if isinstance(source, Large) else files:  # a script reads it whole
         with st.container(gap="xsmall"):
-            download(label, table.name, ending, write, width="stretch")
+            slow_key = if_slow(table, "", shown.result.key, shown.numbers.tolist(), shown.own_names, pins)
+            download(label, table.name, ending, write, slow_key, width="stretch")
             st.caption(about)
 
 
@@ -84,4 +85,11 @@ def new_file(shown: Shown) -> None:
     shares = pd.DataFrame({"Now": before.groupby(level=0).sum(), "In the new file": after.groupby(level=0).sum()})
     plain_table(shares.fillna(0).map("{:.0%}".format).reset_index(names="Cluster"), width=640)
     write = partial(write_labels, table, labels, format=format, names=names, is_unusual=is_unusual)
-    download("Download the labelled file", new.name, f"_clusters.{format}", write, type="primary")
+    download(
+        "Download the labelled file",
+        new.name,
+        f"_labelled.{format}",
+        write,
+        if_slow(table, format, key, names),
+        type="primary",
+    )

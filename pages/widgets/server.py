@@ -11,14 +11,20 @@ from starlette.requests import Request
 from starlette.responses import FileResponse
 from starlette.routing import Route
 
-from covey.analysis.warm_up import warm_up
+from covey.analysis.warm_up import is_first_launch, warm_up
 from pages.widgets.cookie import WorkspaceCookie
 from pages.widgets.store import release_memory
 from pages.widgets.streamed import EXPORT_PATH, send_export
 
 _SWEEP_SECONDS = 15
 PLOTLY_PATH = "/covey/plotly.min.js"
-compiler = Thread(target=warm_up, daemon=True)
+_IS_FIRST_LAUNCH = is_first_launch()
+
+_compiler = Thread(target=warm_up, daemon=True)
+
+
+def is_compiling() -> bool:
+    return _IS_FIRST_LAUNCH and _compiler.is_alive()
 
 
 async def _plotly(request: Request) -> FileResponse:
@@ -34,7 +40,7 @@ def _sweep() -> None:
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
-    compiler.start()
+    _compiler.start()
     Thread(target=_sweep, daemon=True).start()
     yield
 

@@ -9,9 +9,10 @@ from covey.analysis.cache import cache
 from covey.analysis.profiles import Profiles, profile_rows, profiles_of
 from covey.analysis.rules import Rule, find_rules
 from covey.analysis.run import Result
-from covey.data.matrix import sample_rows
+from covey.data.matrix import affordable_rows, sample_rows
 from covey.errors import CoveyError
 from covey.methods.base import Steerable
+from covey.methods.dbscan import DBSCAN
 from covey.metrics.agreement import cross_table
 from covey.metrics.pairs import pair_scores
 from covey.progress import report
@@ -56,10 +57,11 @@ def stability_of(result: Result) -> np.ndarray:
         # As in clusterboot, k is held where the method allows: the question is whether these groups return.
         held = {"n_clusters": max(1, result.k), "alternative": 0}
         settings = {name: value for name, value in held.items() if name in model.get_params()}
+        wanted = _RESAMPLED_ROWS if len(X) < 20_000 and not hasattr(model, "eps_") else 10 * _RESAMPLED_ROWS
         for turn in range(_RESAMPLES):
             report("Checking that the clusters hold", turn / _RESAMPLES)
             # A radius or a count of neighbours means something else on far fewer rows.
-            most = len(X) if hasattr(model, "eps_") else _RESAMPLED_ROWS if len(X) < 20_000 else 10 * _RESAMPLED_ROWS
+            most = len(model.rows_) if isinstance(model, DBSCAN) else len(affordable_rows(X, wanted))
             rows, links = sample_rows(len(X), min(most, max(2, len(X) * 4 // 5)), turn), []
             if isinstance(model, Steerable):
                 rows = np.union1d(rows, model.links_.rows)

@@ -38,6 +38,12 @@ class Recipe:
         return sha256(json.dumps(values, sort_keys=True, default=repr).encode()).hexdigest()
 
 
+def plain_data(text: bytes) -> Any:
+    plain = json.loads(text)
+    json.dumps(plain, ensure_ascii=False).encode()  # JSON can spell half a character, which nothing can show
+    return plain
+
+
 def recipe_from(plain: dict[str, Any]) -> Recipe:
     """From JSON that anyone may have written. Besides CoveyError, it raises one of `MALFORMED`."""
     recipe = Recipe(**plain)

@@ -18,7 +18,7 @@ from covey.data.table import Table
 from covey.errors import CoveyError
 from covey.kernels.tree import build_tree
 from covey.methods.base import Clusterer, Steerable
-from covey.methods.dbscan import k_distances_of, knee
+from covey.methods.dbscan import k_distances_of, knee, searched_rows
 from covey.methods.kmeans import KMeans
 from covey.methods.registry import method_named
 from covey.methods.saved import SavedModel
@@ -45,7 +45,11 @@ class Prepared:
         """A neighbourhood radius that suits the table, to scale sliders by."""
         return cache.get(
             ("radius", self.key),
-            lambda: knee(k_distances_of(build_tree(self.X), 5), self.X.shape[1]) or float(self.X.std()) or 1.0,
+            lambda: (
+                knee(k_distances_of(build_tree(self.X[searched_rows(self.X)]), 5), self.X.shape[1])
+                or float(self.X.std())
+                or 1.0
+            ),
         )
 
     @property

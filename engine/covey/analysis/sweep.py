@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from covey.data.matrix import sample_rows
+from covey.data.matrix import affordable_rows
 from covey.methods.lloyd import Partition
 from covey.methods.starts import PATH_ROWS, kmeans_path
 from covey.metrics import inertia
@@ -39,7 +39,7 @@ def sweep(X: np.ndarray, most: int = 12, seed: int = 0) -> Sweep:
     """The fits are those of `KMeans(k, init="stepwise", random_state=seed)`."""
     random = np.random.default_rng(seed)
     path: list[Partition] = []
-    sample = X[sample_rows(len(X), PATH_ROWS, random)]
+    sample = X[affordable_rows(X, PATH_ROWS, random)]
     for fit in islice(kmeans_path(sample, random), most + 1):
         report("Trying each number of clusters", len(path) / most)
         path.append(fit)

@@ -9,6 +9,8 @@ from sklearn.utils import check_array
 
 from covey.errors import CoveyError
 
+_SAMPLE_CELLS = 1_000_000
+_FEWEST_ROWS = 1000
 MATRIX: dict[str, Any] = {"dtype": np.float64, "order": "C", "force_writeable": True}  # what the kernels take
 
 
@@ -34,6 +36,11 @@ def sample_rows(rows: int, size: int, seed: int | np.random.Generator | None = 0
     if rows <= size:
         return np.arange(rows)
     return np.sort(np.random.default_rng(seed).choice(rows, size, replace=False, shuffle=False))
+
+
+def affordable_rows(X: np.ndarray, most: int, random: int | np.random.Generator = 0) -> np.ndarray:
+    """A sample for a costly search. A wide table gives fewer than `most` rows."""
+    return sample_rows(len(X), min(most, max(_FEWEST_ROWS, _SAMPLE_CELLS // X.shape[1])), random)
 
 
 def rounding_steps(block: np.ndarray) -> np.ndarray:

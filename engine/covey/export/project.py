@@ -4,6 +4,7 @@ import io
 import json
 import zipfile
 from dataclasses import asdict, dataclass, replace
+from operator import index
 from secrets import token_hex
 from typing import IO, Any
 
@@ -11,9 +12,10 @@ import numpy as np
 from pyarrow import parquet
 
 from covey.analysis.answer import Answer
+from covey.analysis.aside import SET_ASIDE
 from covey.analysis.labeller import Labeller, labeller_of
 from covey.analysis.numbering import matched_numbers, renumbered
-from covey.analysis.recipe import MALFORMED, Recipe, recipe_from
+from covey.analysis.recipe import MALFORMED, Recipe, plain_data, recipe_from
 from covey.analysis.run import Result, run
 from covey.data.encoding import LevelEncoding, NumberEncoding
 from covey.data.large import Large
@@ -27,6 +29,8 @@ VERSION = 1
 SUFFIX = ".covey"
 _ARRAYS = {"points": "<f8", "numbers": "<i4", "weights": "<f8", "known": "<f8", "labels": "<i4"}
 _MOST_JSON_BYTES = 100_000_000
+_LARGEST = 1e150
+_NO_BOUNDS = (("low", -np.inf), ("high", np.inf))
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +90,7 @@ def read_project(data: bytes) -> Project:
             check_bytes(sum(entry.file_size for entry in archive.infolist()), unpacked=True)
             if archive.getinfo("project.json").file_size > _MOST_JSON_BYTES:
                 raise ValueError
-            contents = json.loads(archive.read("project.json"))
+            contents = plain_data(archive.read("project.json"))
             if contents["version"] > VERSION:
                 raise CoveyError("This project was saved by a newer Covey. Update Covey to open it.")
             arrays = {name: np.frombuffer(archive.read(name), kind).copy() for name, kind in _ARRAYS.items()}
@@ -95,7 +99,8 @@ def read_project(data: bytes) -> Project:
             {int(number): str(name) for number, name in contents[part].items()} for part in ("own_names", "names")
         )
         labeller = _labeller(contents["labeller"], arrays)
-        if not set(np.unique(np.append(labeller.labels, labeller.numbers)).tolist()) <= names.keys():
+        used = {*np.unique(np.append(labeller.labels, labeller.numbers)).tolist(), *labeller.pinned.values()}
+        if not used <= names.keys() or not SET_ASIDE <= min(names) <= max(names) <= len(labeller.labels):
             raise ValueError
         return Project(
             source,
@@ -112,11 +117,32 @@ def read_project(data: bytes) -> Project:
 
 
 def _labeller(plain: dict[str, Any], arrays: dict[str, np.ndarray]) -> Labeller:
-    encodings = [LevelEncoding(**each) if "levels" in each else NumberEncoding(**each) for each in plain["encodings"]]
+    encodings = list(map(_encoding, plain["encodings"]))
     width = sum(len(each.names()) for each in encodings)
     for name, rows in (("points", len(arrays["numbers"])), ("known", -1)):
         arrays[name] = arrays[name].reshape(rows, width)
-    if len(arrays["weights"]) != width or not all(np.isfinite(each).all() for each in arrays.values()):
+    lengths = {name: float(plain[name]) for name in ("reach", "usual_gap")}
+    sizes: list[Any] = [*arrays.values(), *lengths.values()]
+    if len(arrays["weights"]) != width or not all((np.abs(each) < _LARGEST).all() for each in sizes):
         raise ValueError
-    parts: dict[str, Any] = {**plain, **arrays, "encodings": encodings, "reading": reading_from(plain["reading"])}
-    return Labeller(**parts)
+    parts: dict[str, Any] = {
+        "encodings": encodings,
+        "reading": reading_from(plain["reading"]),
+        "digest": str(plain["digest"]),
+        "id_column": plain["id_column"] and str(plain["id_column"]),
+        "pinned": {name: index(number) for name, number in plain["pinned"].items()},
+    }
+    return Labeller(**parts | lengths | arrays)
+
+
+def _encoding(plain: dict[str, Any]) -> NumberEncoding | LevelEncoding:
+    numbers: dict[str, Any] = {
+        name: float(value) for name, value in plain.items() if name not in ("name", "kind", "levels")
+    }
+    if not all(abs(value) < _LARGEST or (name, value) in _NO_BOUNDS for name, value in numbers.items()):
+        raise ValueError
+    if plain.get("levels"):
+        return LevelEncoding(str(plain["name"]), list(map(str, plain["levels"])), **numbers)
+    if plain["kind"] not in ("number", "date", "boolean") or not numbers["unit"] > 0:
+        raise ValueError
+    return NumberEncoding(str(plain["name"]), plain["kind"], **numbers)

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from itertools import accumulate, pairwise
 from typing import Any
 
-from covey.analysis.recipe import MALFORMED, Recipe, recipe_from
+from covey.analysis.recipe import MALFORMED, Recipe, plain_data, recipe_from
 from covey.data.drawing import MOST_STROKES, stroke_along
 from covey.data.sources import SAMPLES, Drawn, Generated, Sample
 from covey.errors import CoveyError
@@ -57,7 +57,7 @@ def from_text(text: str) -> Analysis | Lesson:
         content = unpacker.decompress(base64.urlsafe_b64decode(text[:LONGEST] + "=="), _MOST_JSON_BYTES)
         if not unpacker.eof:
             raise ValueError
-        plain = json.loads(content)
+        plain = plain_data(content)
         if "lesson" not in plain:
             return Analysis(_source(plain), _recipe(plain["recipe"]))
         lesson = LESSONS[plain["lesson"]](**{name: _frozen(value) for name, value in plain["controls"].items()})

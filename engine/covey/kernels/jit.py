@@ -23,3 +23,8 @@ def helper(function: Function) -> Function:
     """A function that only kernels call."""
     options = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
     return cast(Function, njit(**options)(function))
+
+
+def is_compiled(function: Any) -> bool:
+    """Whether a kernel is in numba's cache on disk."""
+    return any(Path(function.stats.cache_path).glob(f"*{function.py_func.__qualname__}*.nbi"))

@@ -12,6 +12,7 @@ from covey.kernels.reach import count_within, join_within, mark_owners
 from covey.kernels.tree import Tree, build_tree
 from covey.methods.base import ExemplarClusterer
 from covey.methods.neighbours import nearest_of, neighbours, squared_limit
+from covey.methods.products import MANY_COLUMNS, within_by_products
 from covey.metrics.labelling import by_size
 from covey.parameters import parameter
 from covey.progress import report
@@ -20,6 +21,9 @@ from covey.threads import THREADS, parallel_map
 _CURVE_ROWS = 2000
 _ROWS_PER_TASK = 128 * LANES
 _MOST_WORKERS = 8
+_MOST_CELLS = 4_000_000
+_MOST_FOR_ALL_PAIRS = 10_000
+_FEW_COLUMNS = 4  # in these, the tree keeps the work near linear
 
 
 def radius() -> Any:
@@ -32,6 +36,10 @@ def radius() -> Any:
 def min_points(default: int, **details: Any) -> Any:
     about = "How many rows, itself included, make a row's neighbourhood dense (MinPts). More smooths over small gaps."
     return parameter(default, "Neighbours", about, low=1, high=50, open_ended=True, **details)
+
+
+def searched_rows(X: np.ndarray, most_cells: int = _MOST_CELLS, random: int | np.random.Generator = 0) -> np.ndarray:
+    return sample_rows(len(X), len(X) if X.shape[1] <= _FEW_COLUMNS else max(1000, most_cells // X.shape[1]), random)
 
 
 def k_distances_of(tree: Tree, count: int) -> np.ndarray:
@@ -53,6 +61,9 @@ class DBSCAN(ExemplarClusterer):
     Other rows join the nearest core within `eps`, or are noise. The cores are scikit-learn's, but memory stays linear
     at any `eps`. With `eps=0` it is taken from the knee of the k-distance curve. Fitted: `eps_`, `k_distances_` (of a
     sample) and `core_sample_indices_`. Source: Ester et al., KDD 1996.
+
+    In more than four columns the search is quadratic, so past `max_cells` it fits on a sample (`rows_`), to which `eps`
+    then applies.
     """
 
     title = "DBSCAN"
@@ -61,32 +72,60 @@ class DBSCAN(ExemplarClusterer):
     eps: float = radius()
     _: KW_ONLY
     min_samples: int = min_points(5)
-    random_state: Any = None  # unused: nothing is random
+    max_cells: int = _MOST_CELLS
+    random_state: Any = None
 
     def _survey(self, X: np.ndarray) -> None:
-        self._tree = build_tree(X)
+        self.rows_ = searched_rows(X, self.max_cells, self._random())
+        self._X = X if len(self.rows_) == len(X) else X[self.rows_]
+        self._tree = None if X.shape[1] >= MANY_COLUMNS and len(self._X) <= _MOST_FOR_ALL_PAIRS else build_tree(self._X)
 
     @property
     def k_distances_(self) -> np.ndarray:
-        return k_distances_of(self._tree, self.min_samples)
+        return k_distances_of(self._tree or build_tree(self._X), self.min_samples)
 
     def _conclude(self, X: np.ndarray) -> None:
-        tree = self._tree
         self.eps_ = self.reach_ = self.eps or knee(self.k_distances_, X.shape[1])
-        limit, counts = squared_limit(self.eps_), np.zeros(len(X), np.int64)
-        parallel_map(
-            lambda start: count_within(tree, limit, self.min_samples, start, counts[start : start + _ROWS_PER_TASK]),
-            range(0, len(X), _ROWS_PER_TASK),
-            "Counting neighbours",
-        )
-        is_core = counts >= self.min_samples
-        labels = np.where(is_core, _connect(tree, is_core, limit), -1)
-        cores, rim = np.compress(is_core, tree.X, axis=0), np.flatnonzero(~is_core & (counts > 1))
-        labels[rim] = np.append(labels[is_core], -1)[nearest_of(cores, tree.X[rim], self.eps_)]
+        limit, least = squared_limit(self.eps_), self.min_samples
+        points, rows = (self._tree.X, self.rows_[self._tree.rows]) if self._tree else (self._X, self.rows_)
+        counts, sets = _by_tree(self._tree, limit, least) if self._tree else _by_all_pairs(points, limit, least)
+        is_core = counts >= least
+        labels = np.where(is_core, sets, -1)
+        cores, rim = np.compress(is_core, points, axis=0), np.flatnonzero(~is_core & (counts > 1))
+        if len(rim):
+            labels[rim] = np.append(labels[is_core], -1)[nearest_of(cores, points[rim], self.eps_)]
         labels = by_size(labels)
-        self.exemplars_, self.exemplar_labels_ = cores, labels[is_core]
-        self.core_sample_indices_, self.labels_ = np.sort(tree.rows[is_core]), np.empty_like(labels)
-        self.labels_[tree.rows] = labels
+        self.exemplars_, self.exemplar_labels_, self.core_sample_indices_ = (
+            cores,
+            labels[is_core],
+            np.sort(rows[is_core]),
+        )
+        self.labels_ = np.empty_like(labels) if len(labels) == len(X) else self.rule().label(X)
+        self.labels_[rows] = labels
+        self.notes_ += self._sample_note(len(labels))
+
+
+def _by_all_pairs(X: np.ndarray, limit: float, least: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's count of neighbours, and its set of connected cores."""
+    is_near, sets = within_by_products(X, limit), np.arange(len(X))
+    is_free = (counts := np.count_nonzero(is_near, axis=1)) >= least
+    for seed in np.flatnonzero(is_free):
+        reached = np.flatnonzero(is_near[seed] & is_free) if is_free[seed] else ()
+        while len(reached):
+            sets[reached], is_free[reached] = seed, False
+            reached = np.flatnonzero(is_near[reached].any(axis=0) & is_free)
+    return counts, sets
+
+
+def _by_tree(tree: Tree, limit: float, least: int) -> tuple[np.ndarray, np.ndarray]:
+    """The same, in the tree's order. A count is exact only below `least`."""
+    counts = np.zeros(len(tree.X), np.int64)
+    parallel_map(
+        lambda start: count_within(tree, limit, least, start, counts[start : start + _ROWS_PER_TASK]),
+        range(0, len(tree.X), _ROWS_PER_TASK),
+        "Counting neighbours",
+    )
+    return counts, _connect(tree, counts >= least, limit)
 
 
 def _connect(tree: Tree, is_core: np.ndarray, limit: float) -> np.ndarray:

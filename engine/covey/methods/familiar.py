@@ -132,7 +132,9 @@ class HDBSCAN(ExemplarClusterer):
         self._labels = np.zeros(len(places), int)
         if len(places) > 1:
             smallest, count = max(5, round(self.smallest_share * len(rows))), min(self.min_samples, len(rows) // 4 + 1)
-            found = cluster.HDBSCAN(smallest, count, copy=False).fit_predict(rows)[places]
+            found = cluster.HDBSCAN(
+                smallest, count, algorithm="brute" if X.shape[1] > 20 else "auto", copy=False
+            ).fit_predict(rows)[places]
             self._labels = found if found.max() >= 0 else self._labels
 
     def _conclude(self, X: np.ndarray) -> None:

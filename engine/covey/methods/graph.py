@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from covey.data.matrix import sample_rows
+from covey.data.matrix import affordable_rows
 from covey.kernels.tree import build_tree
 from covey.methods.neighbours import nearest_of, neighbours
 
@@ -36,7 +36,7 @@ class Graph(NamedTuple):
 
 
 def distinct_sample(X: np.ndarray, most: int, random: np.random.Generator) -> Sample:
-    rows = sample_rows(len(X), most, random)
+    rows = affordable_rows(X, most, random)
     drawn = X[rows] + 0.0  # no negative zeros
     as_bytes = drawn.view(np.dtype((np.void, drawn.strides[0]))).ravel()
     _, first, inverse, counts = np.unique(as_bytes, return_index=True, return_inverse=True, return_counts=True)

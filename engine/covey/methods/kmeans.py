@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from covey.data.matrix import as_matrix, sample_rows
+from covey.data.matrix import affordable_rows, as_matrix, sample_rows
 from covey.errors import CoveyError
 from covey.methods.base import CentreClusterer, Steerable
 from covey.methods.linked_kmeans import linked_kmeans
@@ -86,9 +86,11 @@ class KMeans(Steerable, CentreClusterer):
     def _best_start(self, X: np.ndarray) -> np.ndarray:
         random, k = self._random(), min(self.n_clusters, len(X))
         if self.init == "stepwise":
-            *_, best = islice(kmeans_path(X[sample_rows(len(X), PATH_ROWS, random)], random), k)
+            *_, best = islice(kmeans_path(X[affordable_rows(X, PATH_ROWS, random)], random), k)
         else:
-            sample = X[sample_rows(len(X), max(_START_ROWS, _START_ROWS_PER_CLUSTER * k), random)]
+            sample = X[
+                sample_rows(len(X), max(len(affordable_rows(X, _START_ROWS)), _START_ROWS_PER_CLUSTER * k), random)
+            ]
 
             def attempt(random: np.random.Generator) -> Partition:
                 return lloyd(sample, STARTS[self.init](sample, k, random), self.max_iter, self.tol)

@@ -5,6 +5,7 @@ import numpy as np
 from covey.kernels.lanes import LANES
 from covey.kernels.tree import Tree, build_tree, leaves_of, nearest_rows
 from covey.methods.lloyd import nearest
+from covey.methods.products import MANY_COLUMNS, nearest_by_products
 from covey.threads import parallel_map, spans
 
 _FEW_ROWS = 128  # to measure them all is quicker than a tree
@@ -37,6 +38,8 @@ def nearest_of(X: np.ndarray, queries: np.ndarray, within: float = np.inf, step:
         return np.full(len(queries), -1, np.int32)
     if len(X) <= _FEW_ROWS and within == np.inf:
         return nearest(np.ascontiguousarray(queries), np.ascontiguousarray(X))
+    if X.shape[1] >= MANY_COLUMNS:
+        return nearest_by_products(X, queries, squared_limit(within))
     return neighbours(build_tree(X), 1, queries, within, step)[0][:, 0]
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from covey.data.matrix import rounding_steps, sample_rows
+from covey.data.matrix import affordable_rows, rounding_steps
 from covey.methods.base import CentreClusterer
 from covey.methods.kmeans import most_clusters
 from covey.methods.lloyd import Partition, largest_first, lloyd
@@ -55,7 +55,7 @@ class XMeans(CentreClusterer):
     random_state: Any = None
 
     def _survey(self, X: np.ndarray) -> None:
-        sample = X[sample_rows(len(X), PATH_ROWS, self._random())]
+        sample = X[affordable_rows(X, PATH_ROWS, self._random())]
         best, _ = min(islice(xmeans_path(sample), self.max_clusters), key=lambda step: step[1])
         self._partition = lloyd(X, largest_first(best.centres, np.bincount(best.labels)), step="Labelling every row")
 

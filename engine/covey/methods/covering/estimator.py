@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from covey.data.matrix import sample_rows
+from covey.data.matrix import affordable_rows
 from covey.methods import indices
 from covey.methods.base import CentreClusterer
 from covey.methods.blocks import Blocks, lloyd_over
@@ -73,7 +73,7 @@ class CoveringKMeans(CentreClusterer):
         return f"{agreeing} of 4 indices agree{'s' if agreeing == 1 else ''}."
 
     def _survey(self, X: np.ndarray) -> None:
-        self.rows_ = sample_rows(len(X), _ROWS, self._random())
+        self.rows_ = affordable_rows(X, _ROWS, self._random())
         sample = X[self.rows_]
         self.covers_ = cover((self._blocks or Blocks.of(X)) if self.cover_all else Blocks.of(sample))
         fits = self._walk(sample, max(1, round(self.min_cluster_size * len(sample) / len(X))))
