@@ -2,12 +2,14 @@
 
 import streamlit as st
 
-from pages import cluster, compare, data, explain, how_many, learn, steer
 from pages.widgets import server
-from pages.widgets.frame import run_page
 
 
 def main() -> None:
+    server.wait_for_imports()
+    from pages import cluster, compare, data, explain, how_many, learn, steer
+    from pages.widgets.frame import run_page
+
     run_page(
         [
             st.Page(data.page, title="Data", icon=":material/table:", url_path="data", default=True),

@@ -62,7 +62,7 @@ def page() -> None:
     st.header(_verdict(results, scores))
     with st.container(horizontal=True):
         projection = choose_projection(prepared)
-    projection = replace(projection, rows=projection.rows[sample_rows(len(projection.rows), 3000)])
+    projection = projection.thinned(3000)
     for start in range(0, len(results), 3):
         for column, name in zip(
             st.columns(max(2, min(3, len(results)))), list(results)[start : start + 3], strict=False

@@ -76,6 +76,8 @@ def _use(k: int) -> None:
 
 def _curves(evidence: Evidence) -> None:
     names = list(evidence.curves)
+    if not choice(st.toggle, "Show every criterion", "all curves", False):
+        names = names[:3]
     for start in range(0, len(names), 3):
         for column, name in zip(st.columns(3), names[start : start + 3], strict=False):
             with column:

@@ -1,4 +1,7 @@
+import base64
 import io
+import json
+import zlib
 
 import numpy as np
 import pandas as pd
@@ -46,3 +49,8 @@ def blobs(centres, size=100, spread=1.0, seed=0):
 
 def ari(first, second):
     return covey.metrics.agreement(first, second)["ARI"]
+
+
+def packed(plain):
+    """As the text of a link."""
+    return base64.urlsafe_b64encode(zlib.compress(json.dumps(plain).encode())).decode()

@@ -15,7 +15,7 @@ from datetime import datetime, timedelta
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import SAMPLES, column, read
+from helpers import SAMPLES, column, packed, read
 
 import covey
 from covey.analysis.answer import Answer
@@ -31,7 +31,7 @@ from covey.export.project import open_project, write_project
 from covey.export.share import Analysis, from_text, to_text
 from covey.lessons.registry import LESSONS
 
-pytestmark = pytest.mark.parametrize("seed", range(2 * int(os.environ.get("FUZZ", 1))))
+seeded = pytest.mark.parametrize("seed", range(2 * int(os.environ.get("FUZZ", 1))))
 PIECES = [
     *"0123456789" * 3,
     *".,.,-+/: eE%$€()kM'\"\t;\n\r\0²٣１−",
@@ -70,6 +70,19 @@ def mutated(plain, chance):
     return plain
 
 
+def saved_entries():
+    source = File("p.csv", Sample("penguins").data)
+    write_project(source, Answer(run(source, RECIPE), np.arange(3), {0: "A"}), [RECIPE], saved := io.BytesIO())
+    return {name: zipfile.ZipFile(saved).read(name) for name in zipfile.ZipFile(saved).namelist()}
+
+
+def zipped(entries):
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name, content in entries.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
 def spliced(data, chance):
     start = chance.randrange(len(data))
     return (
@@ -79,6 +92,7 @@ def spliced(data, chance):
     )
 
 
+@seeded
 def test_cells_of_any_spelling_keep_their_rows(seed):
     chance = random.Random(seed)
     models = ["1,234.5", "-7e-3", "04/09/2012 10:30", "4 Sep 2012", "(€1.250,50)", "12%", "2012-09-04T02:00+02:00"]
@@ -92,6 +106,7 @@ def test_cells_of_any_spelling_keep_their_rows(seed):
         assert np.isfinite(X := covey.Prepare().fit_transform(pd.DataFrame(table))).all() and len(X) == 8
 
 
+@seeded
 def test_numbers_and_dates_come_back_as_they_were_written(seed):
     chance = random.Random(seed)
     for _ in range(10):
@@ -106,6 +121,7 @@ def test_numbers_and_dates_come_back_as_they_were_written(seed):
         assert column(*(day.strftime(form) for day in days)) == days
 
 
+@seeded
 def test_damaged_tables(seed):
     chance, outcomes = random.Random(seed), set()
     for _ in range(25):
@@ -117,6 +133,7 @@ def test_damaged_tables(seed):
     assert outcomes
 
 
+@seeded
 def test_damaged_files_of_links(seed):
     chance, prepared = random.Random(seed), run(Sample("iris"), Recipe(method="kmeans")).prepared
     for _ in range(60):
@@ -125,24 +142,20 @@ def test_damaged_files_of_links(seed):
             assert all(0 <= row < 150 for link in with_links(prepared, Recipe(), links) for row in link.rows)
 
 
+@seeded
 def test_damaged_projects(seed):
-    chance, source = random.Random(seed), File("p.csv", Sample("penguins").data)
-    write_project(source, Answer(run(source, RECIPE), np.arange(3), {0: "A"}), [RECIPE], saved := io.BytesIO())
-    entries = {name: zipfile.ZipFile(saved).read(name) for name in zipfile.ZipFile(saved).namelist()}
+    chance, entries = random.Random(seed), saved_entries()
     for _ in range(80):
         changed, name = dict(entries), chance.choice(["project.json"] * 20 + list(entries))
         is_json = name == "project.json"
         changed[name] = (
             json.dumps(mutated(json.loads(entries[name]), chance)) if is_json else spliced(entries[name], chance)
         )
-        with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
-            for name, content in changed.items():
-                archive.writestr(name, content)
         with suppress(covey.CoveyError):
             project, result = open_project(
-                spliced(file.getvalue(), chance) if chance.random() < 0.1 else file.getvalue()
+                spliced(zipped(changed), chance) if chance.random() < 0.1 else zipped(changed)
             )
-            table = project.labeller.read(File("new.csv", source.data.rsplit(b"\n", 9)[0]))
+            table = project.labeller.read(File("new.csv", entries["table"].rsplit(b"\n", 9)[0]))
             labels, is_unusual, _ = project.labeller.assign(table)
             write_labels(table, labels, io.BytesIO(), "csv", project.names, is_unusual)
             assert len(labels) == len(table) and len(result.labels) == len(result.prepared.X)
@@ -150,6 +163,7 @@ def test_damaged_projects(seed):
             assert all(text.encode() for text in [*project.labeller.notes(table), project.source.name + "."])
 
 
+@seeded
 def test_damaged_links(seed):
     chance = random.Random(seed)
     originals = [
@@ -162,9 +176,32 @@ def test_damaged_links(seed):
     for _ in range(80):
         plain = json.loads(zlib.decompress(base64.urlsafe_b64decode(to_text(chance.choice(originals)) + "==")))
         with suppress(covey.CoveyError):
-            shared = from_text(
-                base64.urlsafe_b64encode(zlib.compress(json.dumps(mutated(plain, chance)).encode())).decode()
-            )
+            shared = from_text(packed(mutated(plain, chance)))
             assert (
                 len(run(shared.source, shared.recipe).labels) if isinstance(shared, Analysis) else shared.scene().answer
             )
+
+
+@pytest.mark.parametrize(
+    "plain",
+    [
+        {"drawn": {"strokes": [[[[5, 5]], float("nan"), False]]}, "recipe": {}},
+        {"sample": {}, "recipe": {"method": "kmeans", "settings": {"n_clusters": True}}},
+        {"sample": {}, "recipe": {"roles": {"\ud800": "id"}}},
+        {"lesson": "kmeans", "controls": {"centres": {}}},
+    ],
+)
+def test_links_that_fuzzing_found(plain):
+    with pytest.raises(covey.CoveyError):
+        from_text(packed(plain))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [('"usual_gap": ', '"usual_gap": {}, "was": '), ('"levels": [', '"levels": 1, "was": [')]
+)
+def test_projects_that_fuzzing_found(old, new):
+    entries = saved_entries()
+    text = entries["project.json"].decode()
+    assert old in text
+    with pytest.raises(covey.CoveyError, match="damaged"):
+        open_project(zipped(entries | {"project.json": text.replace(old, new)}))

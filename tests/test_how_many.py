@@ -114,3 +114,14 @@ def test_an_undefined_criterion_says_why_and_the_rest_run():
     assert "rows per column" in curve_of("Mixture BIC", wide) and isinstance(curve_of("Silhouette", wide), Curve)
     twins = sweep(np.repeat([[0.0, 0], [1, 1]], 500, axis=0), 5)
     assert all(getattr(curve_of(name, twins), "choice", 2) <= 2 for name in CRITERIA)
+
+
+def test_no_collapsed_mixture_wins_on_two_repeated_points():
+    X = np.repeat([[0.0, 0], [1, 1]], 500, axis=0)
+    two, five = (Mixtures(X).fit(start).bic for start in (np.arange(1000) // 500, np.arange(1000) // 200))
+    assert np.isfinite(two) and two < five
+
+
+def test_the_elbow_never_rises_on_unequal_blobs():
+    X, _ = make_mixture(2000, 2, 4, imbalance=20, random_state=5)
+    assert all((np.diff(curve_of("Elbow", sweep(X, 10, seed)).values) <= 0).all() for seed in range(5))

@@ -207,3 +207,12 @@ def test_random_tables_survive_any_dialect(seed):
     frame = read(text.getvalue())
     assert frame["note"].tolist() == words.tolist()
     assert (frame[["a", "b", "c"]].to_numpy() == values).all()
+
+
+@pytest.mark.parametrize(
+    ("word", "encoding"), [("Niño", "cp1252"), ("25 °C", "cp1252"), ("Москва", "cp1251"), ("é", "utf-8")]
+)
+def test_one_accented_cell_far_down_is_read_rightly_or_with_a_warning(word, encoding):
+    text = "id,city\n" + "".join(f"{row},Bern\n" for row in range(30_000)) + f"9,{word}\n"
+    frame = read(text.encode(encoding))
+    assert frame["city"].iloc[-1] == word or (encoding == "cp1251" and "choose the encoding" in frame.attrs["notes"][0])

@@ -1,4 +1,4 @@
-"""Many visitors on one server."""
+"""Workspaces, and many of them on one server."""
 
 import gc
 import time
@@ -72,3 +72,17 @@ def test_only_a_heavy_job_rests_and_only_in_company(spaces, monkeypatch, seconds
 def test_a_room_needs_one_address(capsys):
     assert main(["--host", "0.0.0.0"]) == 1
     assert "address that the room types" in capsys.readouterr().err
+
+
+def test_colours_and_names_come_back_with_k_and_follow_a_new_seed():
+    space = Workspace(file_of(blobs([[0, 0], [20, 0], [0, 20]], spread=[1, 1, 3])[0]))
+
+    def labels(k, seed=0):
+        space.edit(method="kmeans", settings={"n_clusters": k}, seed=seed)
+        return space.show(run(space.source, space.recipe)).labels
+
+    three = labels(3)
+    space.names[three[0]] = "Mine"
+    assert np.array_equal(labels(4)[:200], three[:200])
+    assert np.array_equal(labels(3), three) and np.array_equal(labels(3, seed=5), three)
+    assert space.shown.short_name(three[0]) == "Mine"

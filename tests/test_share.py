@@ -1,12 +1,10 @@
 """Links, generated shapes and drawings."""
 
-import base64
-import json
-import zlib
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from helpers import packed
 from scipy.spatial.distance import cdist
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
@@ -35,10 +33,6 @@ FULL = Recipe(
     7,
     (Link((9, 2, 40), True), Link((5, 70), False, True)),
 )
-
-
-def packed(plain):
-    return base64.urlsafe_b64encode(zlib.compress(json.dumps(plain).encode())).decode()
 
 
 @pytest.mark.parametrize(

@@ -60,6 +60,10 @@ def act(at, space, chance):
         return f"pick {rows}"
     kinds = ("button", "selectbox", "slider", "select_slider", "toggle", "radio", "button_group")
     widgets = [each for kind in kinds for each in at.get(kind) if not each.disabled and each.label != "Rows"]
+    if not widgets:
+        assert "can be used as a feature" in at.error[0].value, at.error[0].value
+        at._page_hash = calc_hash("data")
+        return "data"
     widget = chance.choice(widgets)
     if widget.type == "button":
         widget.click()

@@ -44,7 +44,8 @@ class Parameter:
         whole = isinstance(self.default, int)
         is_open = self.is_distance or (self.open_ended and not as_slider)
         high = _LARGEST if is_open else self.high
-        if not isinstance(value, Integral if whole else Real) or not self.low <= value <= high:  # type: ignore[operator]
+        is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
+        if not is_number or not self.low <= value <= high:
             bounds = f"of at least {self.low:g}" if is_open else f"from {self.low:,.10g} to {self.high:,.10g}"
             raise CoveyError(f"{name} must be a {'whole ' if whole else ''}number {bounds}, not {value!r}.")
 

@@ -1,13 +1,15 @@
 """Auto's runners-up."""
 
-from dataclasses import replace
+from functools import partial
 from typing import cast
 
+import numpy as np
+import plotly.graph_objects as go
 import streamlit as st
 
+from covey.analysis.cache import cache
 from covey.analysis.numbering import matched_numbers, renumbered
 from covey.analysis.projection import Projection
-from covey.data.matrix import sample_rows
 from covey.methods.auto.estimator import Auto
 from covey.plots.scatter import thumbnail
 from covey.wording import counted
@@ -17,20 +19,17 @@ from pages.widgets.workspace import Shown
 
 
 def runners_up(shown: Shown, projection: Projection) -> None:
-    model, X = cast(Auto, shown.result.fitted), shown.result.prepared.X
+    model = cast(Auto, shown.result.fitted)
     if len(model.alternatives_) < 2:
         return
     st.markdown("**Other ways to see it**")
-    small = replace(projection, rows=projection.rows[sample_rows(len(projection.rows), 1000)])
     for place, alternative in enumerate(model.alternatives_):
         if place != min(model.alternative, len(model.alternatives_) - 1):
-            labels = alternative[model.nearest_exemplars_]
             with st.container(gap=None):
-                chart(
-                    thumbnail(small, X, renumbered(labels, matched_numbers(labels, shown.labels))), f"runner-up-{place}"
-                )
-                found = counted(labels.max() + 1, "cluster")
-                title = f"Use these {found}" if labels.max() + 1 == shown.result.k else f"Use {found}"
+                key = ("thumbnail", shown.result.key, shown.numbers.tobytes(), projection.key, place)
+                chart(cache.get(key, partial(_thumbnail, shown, projection, alternative)), f"runner-up-{place}")
+                found = counted(alternative.max() + 1, "cluster")
+                title = f"Use these {found}" if alternative.max() + 1 == shown.result.k else f"Use {found}"
                 title += "" if place else " (the best)"
                 st.button(
                     title,
@@ -39,3 +38,10 @@ def runners_up(shown: Shown, projection: Projection) -> None:
                     args=({"alternative": place},),
                     width="stretch",
                 )
+
+
+def _thumbnail(shown: Shown, projection: Projection, alternative: np.ndarray) -> go.Figure:
+    labels = alternative[cast(Auto, shown.result.fitted).nearest_exemplars_]
+    return thumbnail(
+        projection.thinned(1000), shown.result.prepared.X, renumbered(labels, matched_numbers(labels, shown.labels))
+    )

@@ -4,14 +4,6 @@ const HIT_PIXELS = 14;
 const DOUBLE_CLICK_MS = 400;
 const DRAG_PIXELS = 5;
 
-function loadPlotly(path) {
-  window.coveyPlotly ??= new Promise((resolve, reject) => {
-    const script = Object.assign(document.createElement("script"), { src: path, onload: resolve, onerror: reject });
-    document.head.append(script);
-  });
-  return window.coveyPlotly;
-}
-
 class Chart {
   constructor(parent) {
     this.frame = Object.assign(document.createElement("div"), { className: "covey-chart" });

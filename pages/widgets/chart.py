@@ -17,7 +17,7 @@ from pages.widgets.server import PLOTLY_PATH
 def _component(runtime: Runtime) -> Any:
     """Components are registered with a runtime, and tests start many."""
     script = "\n".join(
-        (Path(__file__).parent / name).read_text("utf-8") for name in ("marks.js", "brush.js", "chart.js")
+        (Path(__file__).parent / name).read_text("utf-8") for name in ("load.js", "marks.js", "brush.js", "chart.js")
     )
     return st.components.v2.component("chart", js=script, isolate_styles=False)
 

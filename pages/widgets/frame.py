@@ -7,7 +7,7 @@ from streamlit.navigation.page import StreamlitPage
 
 from covey.errors import CoveyError
 from pages.widgets.jobs import reserve_progress
-from pages.widgets.server import is_compiling
+from pages.widgets.server import compiling
 from pages.widgets.share import copy_link, open_link
 from pages.widgets.store import workspace
 from pages.widgets.text import safe
@@ -23,7 +23,7 @@ def run_page(pages: list[StreamlitPage]) -> None:
     st.session_state.pages = {page.title: page for page in pages}
     page = st.navigation(pages, position="top")
     reserve_progress()
-    if is_compiling() and page is pages[0] and not st.session_state.get("was_told"):
+    if compiling.is_set() and page is pages[0] and not st.session_state.get("was_told"):
         st.session_state.was_told = True
         st.toast(
             "First launch: Covey is compiling its engine, so the first clusters take a few seconds more.",

@@ -11,7 +11,7 @@ import streamlit as st
 
 from covey.progress import Watch, watching
 from pages.widgets.courtesy import Courtesy
-from pages.widgets.server import is_compiling
+from pages.widgets.server import compiling
 from pages.widgets.store import workspace
 from pages.widgets.text import safe
 
@@ -99,7 +99,7 @@ def _show_progress(job: _Job, slot: str) -> None:
         bar = st.empty()
         st.button("Cancel", on_click=job.cancel, key=f"cancel-{id(job)}")
     while not job.outcome.done():
-        text = "Compiling the engine, on the first launch only" if is_compiling() else job.watch.text
+        text = "Compiling the engine, on the first launch only" if compiling.is_set() else job.watch.text
         bar.progress(min(1.0, job.watch.fraction), safe(text))
         wait([job.outcome], 0.15)
         workspace()  # the visitor is still here

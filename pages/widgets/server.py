@@ -1,49 +1,74 @@
-"""What the dashboard adds to Streamlit's server."""
+"""What the dashboard adds to Streamlit's server. It imports the engine late, while the browser is already loading."""
 
+import gc
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.resources import files
-from threading import Thread
+from pathlib import Path
+from threading import Event, Lock, Thread
 
+import streamlit as st
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import FileResponse
+from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
-from covey.analysis.warm_up import is_first_launch, warm_up
 from pages.widgets.cookie import WorkspaceCookie
-from pages.widgets.store import release_memory
-from pages.widgets.streamed import EXPORT_PATH, send_export
 
-_SWEEP_SECONDS = 15
 PLOTLY_PATH = "/covey/plotly.min.js"
-_IS_FIRST_LAUNCH = is_first_launch()
+EXPORT_PATH = "/covey/export/"
+_SWEEP_SECONDS = 15
 
-_compiler = Thread(target=warm_up, daemon=True)
+compiling = Event()  # set only on a first launch
+_importing = Lock()  # two threads that import one package at once can each see half of it
 
 
-def is_compiling() -> bool:
-    return _IS_FIRST_LAUNCH and _compiler.is_alive()
+def wait_for_imports() -> None:
+    if _importing.locked():
+        loader = (Path(__file__).parent / "load.js").read_text("utf-8")  # the browser is idle, so it can read plotly
+        with st.spinner("Starting Covey…"):
+            place = st.html(f"<script>{loader}loadPlotly('{PLOTLY_PATH}')</script>", unsafe_allow_javascript=True)
+            with _importing:
+                place.empty()
+
+
+def _look_after_the_server() -> None:
+    gc.disable()  # imports make many objects and no garbage
+    try:
+        from covey.analysis import warm_up
+        from pages.widgets import store
+
+        if warm_up.is_first_launch():
+            compiling.set()
+    finally:
+        gc.freeze()
+        gc.enable()
+        _importing.release()
+    warm_up.warm_up()
+    compiling.clear()
+    while True:
+        time.sleep(_SWEEP_SECONDS)
+        store.release_memory()
 
 
 async def _plotly(request: Request) -> FileResponse:
     script = files("plotly") / "package_data" / "plotly.min.js"
-    return FileResponse(str(script), headers={"cache-control": "max-age=86400"})
+    return FileResponse(str(script), headers={"cache-control": "max-age=86400", "content-encoding": "identity"})
 
 
-def _sweep() -> None:
-    while True:
-        time.sleep(_SWEEP_SECONDS)
-        release_memory()
+async def _export(request: Request) -> Response:
+    from pages.widgets.streamed import send_export
+
+    return await send_export(request)
 
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
-    _compiler.start()
-    Thread(target=_sweep, daemon=True).start()
+    _importing.acquire()
+    Thread(target=_look_after_the_server, daemon=True).start()
     yield
 
 
-ROUTES = [Route(PLOTLY_PATH, _plotly), Route(EXPORT_PATH + "{ticket}", send_export)]
+ROUTES = [Route(PLOTLY_PATH, _plotly), Route(EXPORT_PATH + "{ticket}", _export)]
 MIDDLEWARE = [Middleware(WorkspaceCookie)]

@@ -17,9 +17,9 @@ from covey.errors import CoveyError
 from covey.progress import Cancelled, Watch, checkpoint, watching
 from pages.widgets.cookie import COOKIE
 from pages.widgets.courtesy import Courtesy
+from pages.widgets.server import EXPORT_PATH
 from pages.widgets.store import workspace, workspace_of
 
-EXPORT_PATH = "/covey/export/"
 _KEPT_TICKETS = 3
 _CHUNK_BYTES = 1 << 20
 

@@ -1,6 +1,6 @@
 """Put a prepared table on a plane."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -29,6 +29,9 @@ class Projection:
     encodings: tuple[NumberEncoding, ...] = ()  # where the axes are columns: they are shown in their own units
     landmarks: tuple[np.ndarray, np.ndarray] | None = None  # rows of the matrix, and their places
     aspect: float | None = 1.0  # the length of a unit of y over that of x, if it is fixed
+
+    def thinned(self, most: int) -> "Projection":
+        return replace(self, rows=self.rows[sample_rows(len(self.rows), most)])
 
     def flatten(self, X: np.ndarray) -> np.ndarray:
         if self.landmarks is not None:

@@ -2,13 +2,13 @@
 
 import subprocess
 import sys
-from contextlib import ExitStack
 
 import numpy as np
 
 from covey.analysis.recipe import Recipe
 from covey.analysis.run import run
 from covey.analysis.scores import scores_of
+from covey.analysis.verdict import verdict_of
 from covey.constraints.links import Link
 from covey.data.sources import Sample
 from covey.kernels.borders import border_scores
@@ -24,9 +24,10 @@ def is_first_launch() -> bool:
 
 def warm_up() -> None:
     """numba compiles one kernel at a time in a process, so a second process shares the work through its cache."""
-    with ExitStack() as stack:
-        if is_first_launch():
-            stack.enter_context(subprocess.Popen([sys.executable, "-m", __name__]))
+    if not is_first_launch():
+        verdict_of(run(Sample(), Recipe()))
+        return
+    with subprocess.Popen([sys.executable, "-m", __name__]):
         scores_of(run(Sample(), Recipe()))
     for method in ("auto", "rspce", "kmeans", "ssmd", "dbscan", "kappa", "covering"):
         run(Sample(), Recipe(method=method, links=(Link((0, 1), True),)))

@@ -22,6 +22,8 @@ class Stroke(NamedTuple):
 
 def stroke_along(path: Sequence[Sequence[float]], radius: float, erases: bool) -> Stroke:
     """Thinned and rounded, so that a drawing fits in a link."""
+    if not np.isfinite(radius) or not len(path):
+        raise ValueError
     corners = np.nan_to_num(np.array(path, float).reshape(len(path), 2)).clip(0, CANVAS).round(1)
     corners = corners[np.linspace(0, len(corners) - 1, min(len(corners), _LONGEST_PATH)).astype(int)]
     return Stroke(tuple(map(tuple, corners.tolist())), float(np.clip(radius, 1, LARGEST_BRUSH)), bool(erases))

@@ -126,13 +126,15 @@ def _labeller(plain: dict[str, Any], arrays: dict[str, np.ndarray]) -> Labeller:
     if len(arrays["weights"]) != width or not all((np.abs(each) < _LARGEST).all() for each in sizes):
         raise ValueError
     parts: dict[str, Any] = {
+        **lengths,
+        **arrays,
         "encodings": encodings,
         "reading": reading_from(plain["reading"]),
         "digest": str(plain["digest"]),
         "id_column": plain["id_column"] and str(plain["id_column"]),
         "pinned": {name: index(number) for name, number in plain["pinned"].items()},
     }
-    return Labeller(**parts | lengths | arrays)
+    return Labeller(**parts)
 
 
 def _encoding(plain: dict[str, Any]) -> NumberEncoding | LevelEncoding:

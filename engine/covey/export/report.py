@@ -1,6 +1,5 @@
 """One self-contained HTML report."""
 
-from dataclasses import replace
 from html import escape
 from typing import IO
 
@@ -14,7 +13,6 @@ from covey.analysis.explanation import explain, stability_in_words, stability_of
 from covey.analysis.projection import project
 from covey.analysis.scores import READINGS, scores_of
 from covey.analysis.verdict import verdict_of
-from covey.data.matrix import sample_rows
 from covey.plots.profiles import traits_heatmap
 from covey.plots.scatter import scatter_figure
 from covey.plots.style import colour_of
@@ -42,8 +40,7 @@ def write_report(answer: Answer, file: IO[bytes]) -> None:
         stability_of(result),
     )
     order, aside = np.argsort(answer.numbers).tolist(), len(prepared.whole) - len(prepared.table)
-    projection = project(prepared)
-    projection = replace(projection, rows=projection.rows[sample_rows(len(projection.rows), 1500)])
+    projection = project(prepared).thinned(1500)
     shown = f"Showing {len(projection.rows):,} of the rows." * (len(projection.rows) < len(prepared.X))
     scatter = scatter_figure(projection, prepared.X, answer.labels, lambda number: names[number][:45], height=520)
     summary = [

@@ -75,6 +75,7 @@ class Lesson(ABC):
 
     def check(self) -> None:
         check_sliders(self)
+        hash(self)  # it is its own cache key
         if not (isinstance(self.step, int) and 0 <= self.step < 1000 and isinstance(self.reveal, bool)):
             raise ValueError
 

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice, zip_longest
-from typing import Any
+from typing import IO
 
 import chardet
 import clevercsv
@@ -23,6 +23,13 @@ from covey.progress import checkpoint
 Grid = list[pa.ChunkedArray]  # columns of text, with no nulls
 
 _SURE_ENCODING = 0.03
+# Those that spreadsheets and databases save. Among all that exist, a few accents fit too many.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman"),
+    *(f"cp{page}" for page in (*range(1250, 1258), 874, 932, 949)),
+    *("gb18030", "big5hkscs", "euc-jp"),
+)
+_TELLING_BYTES = 200_000
 _HEAD_ROWS = 80
 _DIALECT_CHARACTERS = 20_000
 _BATCH_CELLS = 500_000
@@ -39,16 +46,31 @@ class UnclosedQuote(CoveyError):
         self.line = line
 
 
-def find_encoding(data: bytes, given: str | None) -> tuple[str, list[str]]:
+def find_encoding(content: IO[bytes], given: str | None) -> tuple[str, list[str]]:
     """With any doubt about it."""
-    found: Any = {"encoding": given, "confidence": 1} if given else chardet.detect(data, max_bytes=len(data))
+    if given:
+        return given, []
+    found = chardet.detect(_telling_lines(content), max_bytes=1 << 22, include_encodings=_ENCODINGS)
     if (encoding := found["encoding"]) is None:
         raise CoveyError("The file is not text, a workbook or Parquet. Save the table as CSV and try again.")
     doubt = (
         f"The file has too few accented letters to show its encoding, and is read as {encoding}. If they look "
         "wrong, choose the encoding. Excel in Western Europe and the Americas saves cp1252."
     )
-    return encoding, [doubt] if found["confidence"] < _SURE_ENCODING and encoding != "Windows-1252" else []
+    return encoding, [doubt] if found["confidence"] < _SURE_ENCODING else []
+
+
+def _telling_lines(content: IO[bytes]) -> bytes:
+    """The start of a file of any size, and its next lines with other letters than ASCII, however far down."""
+    lines = content.read(_TELLING_BYTES) + content.readline(_TELLING_BYTES)
+    is_wide = b"\0" in lines  # UTF-16 cannot be cut into lines as bytes
+    while (
+        not is_wide and len(lines) < 2 * _TELLING_BYTES and (chunk := content.read(1 << 20) + content.readline(1 << 20))
+    ):
+        checkpoint()
+        if not chunk.isascii():
+            lines += b"".join(line for line in chunk.splitlines(keepends=True) if not line.isascii())
+    return lines
 
 
 @contextmanager

@@ -55,7 +55,7 @@ def read_cells(data: bytes, reading: Reading) -> Cells:
         reading = replace(reading, sheet=sheet)
     else:
         refuse_other_kinds(data)
-        encoding, doubts = find_encoding(data, reading.encoding)
+        encoding, doubts = find_encoding(io.BytesIO(data), reading.encoding)
         with decoding(encoding):
             text = data.decode(encoding).removeprefix("\ufeff").encode()
         separator = find_separator(text) if reading.separator is None else reading.separator

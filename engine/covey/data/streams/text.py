@@ -20,7 +20,6 @@ from covey.errors import CoveyError
 from covey.progress import report
 
 CHUNK = 1 << 24  # characters
-_EVIDENCE_BYTES = 200_000
 
 
 @contextmanager
@@ -38,7 +37,10 @@ def unpacked(path: Path) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
 class TextStream(Stream):
     def __init__(self, path: Path, reading: Reading) -> None:
         self.path = path
-        encoding, doubts = find_encoding(self._evidence(), reading.encoding)
+        with unpacked(path) as (content, _):
+            refuse_other_kinds(content.read(CHUNK))
+            content.seek(0)
+            encoding, doubts = find_encoding(content, reading.encoding)
         self._reading = replace(reading, encoding=encoding)
         grid, _, is_last = next(self._grids("Reading the file"))
         table, self._layout, notes = find_table(grid, reading.header_row, is_text=True, is_whole=is_last)
@@ -55,16 +57,6 @@ class TextStream(Stream):
                 rows += len(table)
                 yield table
         self.rows = rows
-
-    def _evidence(self) -> bytes:
-        """The start, and the first lines that can tell encodings apart, however far down they are."""
-        with unpacked(self.path) as (content, _):
-            refuse_other_kinds(evidence := content.read(_EVIDENCE_BYTES) + content.readline(_EVIDENCE_BYTES))
-            while len(evidence) < 2 * _EVIDENCE_BYTES and (chunk := content.read(1 << 20) + content.readline(1 << 20)):
-                report("Reading the file")
-                if not chunk.isascii() and b"\0" not in evidence:
-                    evidence += b"".join(line for line in chunk.splitlines(keepends=True) if not line.isascii())
-        return evidence
 
     def _grids(self, step: str) -> Iterator[tuple[Grid, int, bool]]:
         """Each with the file's rows before it, and whether it is the last. The last is never short."""
