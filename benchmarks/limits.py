@@ -17,7 +17,8 @@ resource.setrlimit(resource.RLIMIT_DATA, (16 * 10**9,) * 2)
 signal.alarm(240)
 import covey
 try:
-    print(covey.Auto(random_state=0).fit(covey.Prepare().fit_transform(covey.read_table(sys.argv[1]))).n_clusters_, "clusters")
+    X = covey.Prepare().fit_transform(covey.read_table(sys.argv[1]))
+    print(covey.Auto(random_state=0).fit(X).n_clusters_, "clusters")
 except covey.CoveyError as error:
     print(error)
 """

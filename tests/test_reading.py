@@ -155,6 +155,10 @@ def test_refusals_name_the_cause(data, cause):
 def test_limits(monkeypatch):
     with pytest.raises(CoveyError, match="5,001 columns"):
         read((",".join("1" * 5001) + "\n") * 3)
+    monkeypatch.setattr(limits, "MOST_ROWS", 4)
+    assert len(read("Cities\n\n" + CLEAN)) == 4
+    with pytest.raises(CoveyError, match="more than 4 rows"):
+        read(CLEAN + "Bern,1,1\n")
     monkeypatch.setattr(limits, "MOST_UNPACKED_BYTES", 1000)
     with pytest.raises(CoveyError, match="unpacks to"):
         read(gzip.compress(CLEAN.encode() * 100))

@@ -8,20 +8,22 @@ MOST_ROWS = 20_000_000
 MOST_COLUMNS = 5_000
 MOST_CELLS = 250_000_000
 MOST_SHEET_CELLS = 30_000_000
+_SPARE_ROWS = 100
+_WAY_OUT = "To stream a CSV or Parquet file of any size, start Covey with its path: covey FILE."
 
 
 def check_bytes(size: int, unpacked: bool = False) -> None:
     limit = MOST_UNPACKED_BYTES if unpacked else MOST_BYTES
     if size > limit:
         verb = "unpacks to" if unpacked else "is"
-        raise CoveyError(f"The file {verb} more than {limit / 1e9:g} GB, which is Covey's limit. Use part of it.")
+        raise CoveyError(f"The file {verb} more than {limit / 1e9:g} GB, which is Covey's limit in memory. {_WAY_OUT}")
 
 
-def check_shape(rows: int, columns: int, most_cells: int = MOST_CELLS) -> None:
-    for count, limit, what in (
-        (rows, MOST_ROWS, "rows"),
-        (columns, MOST_COLUMNS, "columns"),
-        (rows * columns, most_cells, "cells"),
-    ):
+def check_shape(rows: int, columns: int, most_cells: int = MOST_CELLS, is_grid: bool = False) -> None:
+    """A grid still has its header and titles, which do not count."""
+    counted = rows - _SPARE_ROWS * is_grid
+    if columns > MOST_COLUMNS:
+        raise CoveyError(f"The table has {columns:,} columns, and Covey's limit is {MOST_COLUMNS:,}. Use part of it.")
+    for count, limit, what in ((counted, MOST_ROWS, "rows"), (counted * columns, most_cells, "cells")):
         if count > limit:
-            raise CoveyError(f"The table has {count:,} {what}, and Covey's limit is {limit:,}. Use part of it.")
+            raise CoveyError(f"The table has more than {limit:,} {what}, which is Covey's limit in memory. {_WAY_OUT}")

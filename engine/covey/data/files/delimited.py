@@ -15,7 +15,7 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from covey.data.cells.numbers import is_number
-from covey.data.limits import MOST_ROWS, check_shape
+from covey.data.limits import check_shape
 from covey.data.reading import SPACES
 from covey.errors import CoveyError
 from covey.progress import checkpoint
@@ -114,11 +114,11 @@ def split_cells(text: bytes, separator: str) -> Grid:
     """A row of the grid per row of the file, empty ones too. Short rows are padded."""
     if len(separator.encode()) > 1 or separator in ('"', "\r", "\n"):
         raise CoveyError(f"{separator!r} cannot be a separator. Give one character, such as a comma.")
-    if (lines := text.count(b"\n") or text.count(b"\r")) > MOST_ROWS + _HEAD_ROWS:
-        check_shape(lines, 1)
     head = list(islice(_rows(text, separator), _HEAD_ROWS))
     width = max(map(len, head), default=0)
-    check_shape(len(head), width)
+    lines = text.count(b"\n") or text.count(b"\r")
+    check_shape(lines, 1, is_grid=True)  # before any work; with quotes, a row may span lines
+    check_shape(lines if b'"' not in text else len(head), width, is_grid=True)
     if separator not in ("", SPACES) and not _has_spaced_quotes(text, separator):
         skipped = next((number for number, row in enumerate(head) if len(row) == width), 0)
         if (rest := _split_regular(text, separator, width, skipped)) is not None:
@@ -167,7 +167,7 @@ def _split_regular(text: bytes, separator: str, width: int, skipped: int) -> Gri
         return None
     if b'"' in text and _has_line_break(table):
         return None
-    check_shape(*table.shape)
+    check_shape(table.num_rows, width, is_grid=True)
     return list(table.columns)
 
 
@@ -187,7 +187,7 @@ def grid_of(rows: Iterator[list[str]], width: int) -> Grid:
     while batch := list(islice(rows, _BATCH_CELLS // max(width, 1) + 1)):
         checkpoint()
         count, width = count + len(batch), max(width, *map(len, batch))
-        check_shape(count, width)
+        check_shape(count, width, is_grid=True)
         batches.append(to_columns(batch, width))
     return [
         pa.chunked_array(

@@ -61,6 +61,7 @@ def read_cells(data: bytes, reading: Reading) -> Cells:
         separator = find_separator(text) if reading.separator is None else reading.separator
         grid, reading = split_cells(text, separator), replace(reading, encoding=encoding, separator=separator)
     table, layout, notes = find_table(grid, reading.header_row, is_text=not sheets)
+    check_shape(table.num_rows, table.num_columns)
     return Cells(
         table, "Workbook" if sheets else "Text", replace(reading, header_row=layout.header_row), notes, doubts, sheets
     )

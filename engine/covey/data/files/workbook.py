@@ -35,7 +35,7 @@ def read_sheet(data: bytes, sheet: str | None) -> tuple[Grid, str, list[str]]:
                 workbook.get_sheet_by_name(name, load_merged_cells=False),
                 key=lambda each: each.height * each.width,
             )
-        check_shape(chosen.height, chosen.width, MOST_SHEET_CELLS)
+        check_shape(chosen.height, chosen.width, MOST_SHEET_CELLS, is_grid=True)
         rows = chosen.iter_rows(preserve_errors=True) if chosen.height else iter(())
         return grid_of(([_as_text(cell) for cell in row] for row in rows), chosen.width), chosen.name, names
     except (CalamineError, zipfile.BadZipFile, RuntimeError) as error:
@@ -59,7 +59,7 @@ def _check_archive(data: bytes) -> None:
                             last_row, columns = max(last_row, *map(int, set(numbers))), columns | set(letters)
                         carried = chunk[-200:]
                 width = max(sum((byte - 64) * 26**place for place, byte in enumerate(each[::-1])) for each in columns)
-                check_shape(last_row, width, MOST_SHEET_CELLS)
+                check_shape(last_row, width, MOST_SHEET_CELLS, is_grid=True)
 
 
 def _as_text(cell: Any) -> str:
