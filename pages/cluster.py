@@ -17,7 +17,8 @@ from covey.plots.style import Trace
 from covey.wording import figure
 from pages.evidence import EVIDENCE, auto, density
 from pages.widgets.controls import choice, lazy_tabs, plain_table
-from pages.widgets.current import current_prepared, current_result, download_labels
+from pages.widgets.current import current_prepared, current_result
+from pages.widgets.downloads import download_labels
 from pages.widgets.headline import headline
 from pages.widgets.jobs import wait_for
 from pages.widgets.method import method_controls
@@ -39,7 +40,7 @@ def page() -> None:
     has_runners_up = len(getattr(shown.result.fitted, "alternatives_", [])) > 1
     main, *side = st.columns([5, 1] if has_runners_up else 1)
     with main:
-        scatter(shown, projection, overlays)
+        scatter(shown, projection, overlays, height=510 if has_runners_up else 470)
     for column in side:
         with column:
             auto.runners_up(shown, projection)
@@ -82,7 +83,7 @@ def _clusters(shown: Shown) -> None:
             "Rows": result.sizes[cluster],
             "Share": result.sizes[cluster] / len(result.labels),
             "What sets it apart": "; ".join(
-                f"{each.phrase} ({each.inside} vs {each.overall})" for each in profiles.notable(cluster)[:4]
+                f"{each.phrase} ({each.inside} against {each.overall})" for each in profiles.notable(cluster)[:4]
             )
             or "Near the average on every feature",
         }

@@ -7,19 +7,23 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from covey.analysis.comparisons import describe, scores_by_links
+from covey.analysis.comparisons import (
+    agreement_between,
+    best_run,
+    describe,
+    largest_overlaps,
+    score_table,
+    scores_by_links,
+)
 from covey.analysis.numbering import cluster_name, matched_numbers, renumbered
 from covey.analysis.recipe import Recipe
 from covey.analysis.run import Prepared, Result, run
-from covey.analysis.scores import LOWER_IS_BETTER, scores_of
-from covey.data.matrix import sample_rows
+from covey.analysis.scores import LOWER_IS_BETTER
 from covey.methods.registry import METHODS
-from covey.metrics.agreement import cross_table
-from covey.metrics.many import agreement_matrix
 from covey.plots.heatmap import formatted, heatmap
 from covey.plots.methods import links_figure
 from covey.plots.scatter import scatter_figure
-from covey.wording import counted, figure, listed
+from covey.wording import counted, figure
 from pages.widgets.chart import chart
 from pages.widgets.controls import choice, lazy_tabs, named, plain_table
 from pages.widgets.current import current_result
@@ -28,8 +32,6 @@ from pages.widgets.scatter import choose_projection
 from pages.widgets.store import workspace
 from pages.widgets.text import safe
 from pages.widgets.workspace import MOST_PINS
-
-_MOST_IN_A_CROSS_TABLE = 30
 
 
 def page() -> None:
@@ -43,7 +45,7 @@ def page() -> None:
             strict=False,
         )
     )
-    scores = wait_for("pin scores", [each.key for each in results.values()], lambda: _score_table(results))
+    scores = wait_for("pin scores", [each.key for each in results.values()], lambda: score_table(results))
     labels = {
         name: renumbered(each.labels, matched_numbers(each.labels, shown.labels)) for name, each in results.items()
     }
@@ -54,12 +56,13 @@ def page() -> None:
         st.selectbox(
             "Add a method",
             index=None,
+            placeholder="Choose one",
             key="add method",
             on_change=add,
             disabled=len(space.pins) >= MOST_PINS,
             **named(titles),
         )
-    st.header(_verdict(results, scores))
+    st.header(best_run(results, scores))
     with st.container(horizontal=True):
         projection = choose_projection(prepared)
     projection = projection.thinned(3000)
@@ -111,24 +114,6 @@ def _card(name: str, result: Result) -> None:
     st.caption(safe(describe(recipe)))
 
 
-def _score_table(results: dict[str, Result]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {name: {score: each.value for score, each in scores_of(result).items()} for name, result in results.items()},
-        dtype=float,
-    )
-
-
-def _verdict(results: dict[str, Result], scores: pd.DataFrame) -> str:
-    if len(results) == 1:
-        return "One run so far. Add a method to compare it with."
-    name, praise = ("ARI", "closest to the reference") if "ARI" in scores.index else ("Silhouette", "best separated")
-    if (values := scores.loc[name].dropna().sort_values(ascending=False, kind="stable")).empty:
-        return "No run has two clusters to score."
-    best = values.index[values > values.iloc[0] - 0.01]
-    subject = f"Run {best[0]} is" if len(best) == 1 else f"Runs {listed(sorted(best), 9)} tie as"
-    return f"{subject} {praise} ({name.replace('Sil', 'sil')} {values.iloc[0]:.2f})."
-
-
 def _scores(scores: pd.DataFrame) -> None:
     def marked(row: pd.Series) -> pd.Series:
         best = row.min() if row.name in LOWER_IS_BETTER else row.max()
@@ -138,13 +123,13 @@ def _scores(scores: pd.DataFrame) -> None:
 
     plain_table(scores.apply(marked, axis=1).reset_index(names="Score"))
     st.caption(
-        "A star marks the best. The first five favour round clusters, and compare fairly only under one preparation."
+        "A star marks the best. "
+        "Scores that need no reference favour round clusters, and compare fairly only under one preparation."
     )
 
 
 def _agreement(labels: dict[str, np.ndarray]) -> None:
-    rows = sample_rows(len(labels["A"]), 20_000)
-    values = agreement_matrix([np.unique(each[rows], return_inverse=True)[1] for each in labels.values()])
+    values = agreement_between(list(labels.values()))
     st.markdown(
         "The adjusted Rand index between runs: 1 is the same grouping, and 0 is chance. Noise counts as a group."
     )
@@ -157,12 +142,8 @@ def _cross_table(labels: dict[str, np.ndarray]) -> None:
             choice(st.selectbox, side, side, list(labels)[place], options=list(labels), width=140)
             for place, side in enumerate(("Run down", "Run across"))
         )
-    counts = cross_table(labels[first] + 1, labels[second] + 1)
-    down, across = (
-        np.sort(np.argsort(-sizes)[: min(_MOST_IN_A_CROSS_TABLE, (sizes > 0).sum())])
-        for sizes in (counts.sum(axis=1), counts.sum(axis=0))
-    )
-    counts, names = counts[np.ix_(down, across)], [[cluster_name(each - 1) for each in side] for side in (down, across)]
+    counts, numbers = largest_overlaps(labels[first], labels[second])
+    names = [list(map(cluster_name, side)) for side in numbers]
     chart(
         heatmap(counts / counts.sum(axis=1, keepdims=True).clip(1), names[0], names[1], formatted(counts, "{:,.0f}")),
         "cross-table",

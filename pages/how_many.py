@@ -60,8 +60,9 @@ def _actions(verdict: KVerdict, most: int, auto_k: int) -> None:
     if verdict.kind == "edge" and most < _WIDEST:
         wider = min(_WIDEST, max(2 * most, verdict.k + 5))
         st.button(f"Try up to {wider}", on_click=workspace().choices.update, args=({"most k": wider},), type="primary")
-    if verdict.runner_up and verdict.runner_up != auto_k and st.button(f"Use {verdict.runner_up}"):
-        _use(verdict.runner_up)
+    second = verdict.runner_up if verdict.kind != "clear" and verdict.runner_up != auto_k else None
+    if second and st.button(f"Use {second} clusters"):
+        _use(second)
     is_answer = verdict.kind not in ("none", "edge")
     if st.button(
         f"{'Use' if is_answer else 'Slice into'} {verdict.k} clusters", type="primary" if is_answer else "secondary"

@@ -20,7 +20,7 @@ from covey.export.script import script_of
 from covey.export.workbook import MOST_ROWS
 from covey.wording import counted
 from pages.widgets.controls import choice, named, plain_table, uploader
-from pages.widgets.current import download, download_labels, if_slow
+from pages.widgets.downloads import download, download_labels, if_slow
 from pages.widgets.jobs import wait_for
 from pages.widgets.store import workspace
 from pages.widgets.text import safe

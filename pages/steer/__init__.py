@@ -5,12 +5,13 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
+from covey.analysis.aside import with_their_nearest
 from covey.analysis.rows import row_cells
 from covey.analysis.run import Prepared
+from covey.analysis.steering import next_question
 from covey.constraints.links import Link
 from covey.methods.auto.estimator import Auto
 from covey.methods.base import CentreClusterer, Steerable
-from covey.methods.neighbours import nearest_of
 from covey.methods.registry import DEFAULT_METHOD, METHODS
 from covey.plots.links import link_traces, question_trace, rings_trace
 from covey.wording import counted
@@ -19,7 +20,8 @@ from pages.steer import links as link_tools
 from pages.widgets.aside import set_aside
 from pages.widgets.chart import last_pick, new_picks
 from pages.widgets.controls import choice, lazy_tabs, named
-from pages.widgets.current import current_prepared, current_result, download_labels
+from pages.widgets.current import current_prepared, current_result
+from pages.widgets.downloads import download_labels
 from pages.widgets.headline import headline
 from pages.widgets.method import method_controls
 from pages.widgets.scatter import choose_projection, scatter, scatter_caption
@@ -47,7 +49,7 @@ def page() -> None:
     space, prepared = workspace(), current_prepared()
     for rows in new_picks("scatter"):
         if space.choices.get("tool") == "aside":
-            set_aside(_with_their_nearest(prepared, rows))
+            set_aside(with_their_nearest(prepared.X, space.choices["drawn rows"], rows))
             st.rerun()
         link_tools.add(prepared, partial(_picked, rows))
     with st.sidebar:
@@ -72,9 +74,9 @@ def page() -> None:
         st.space("stretch")
         projection = choose_projection(prepared)
     space.choices["drawn rows"] = projection.rows
-    links, (left, right) = space.recipe.links, st.columns([5, 2])
+    links, (left, right) = space.recipe.links, st.columns([2, 1])
     linked = [row for link in links for row in link.rows]
-    question = ask.next_question(shown) if tool == "ask" else None
+    question = next_question(shown.result, space.skipped) if tool == "ask" else None
     with left:
         overlays = link_traces(projection, prepared.X, links)
         if question:
@@ -97,25 +99,15 @@ def page() -> None:
         ask.doubts(shown)
         if question:
             ask.answer_buttons(shown, question)
-            side_by_side(prepared, shown, question)
+            _side_by_side(prepared, shown, question)
         elif links and len(links[-1].rows) == 2:
-            side_by_side(prepared, shown, links[-1].rows)
+            _side_by_side(prepared, shown, links[-1].rows)
     tabs = {
         "Your links": link_tools.listing,
         "Link by ID": link_tools.by_id,
         "Import and export": link_tools.files,
     } | ({"Draw from the labels": link_tools.drawn} if prepared.reference is not None else {})
     lazy_tabs("steer tab", {title: partial(draw, prepared) for title, draw in tabs.items()})
-
-
-def _with_their_nearest(prepared: Prepared, rows: list[int]) -> np.ndarray:
-    """Where the chart shows a sample, a drawn row stands for the rows nearest to it."""
-    drawn = np.union1d(workspace().choices["drawn rows"], rows)
-    return (
-        np.isin(drawn, rows)[nearest_of(prepared.X[drawn], prepared.X)]
-        if len(drawn) < len(prepared.X)
-        else np.isin(drawn, rows)
-    )
 
 
 def _picked(rows: list[int]) -> list[Link]:
@@ -148,7 +140,7 @@ def _offer_switch() -> None:
     st.button(f"Switch to {title}", on_click=workspace().use_method, args=(DEFAULT_METHOD,), type="primary")
 
 
-def side_by_side(prepared: Prepared, shown: Shown, rows: tuple[int, ...]) -> None:
+def _side_by_side(prepared: Prepared, shown: Shown, rows: tuple[int, ...]) -> None:
     cells = row_cells(prepared, np.array(rows), 60)
     names = cells.iloc[:, 0] if prepared.column_with("id") else "Row " + cells.iloc[:, 0]
     table = cells.iloc[:, 1:].T.set_axis([names[0], names[1] + " " * (names[0] == names[1])], axis=1)
@@ -157,5 +149,5 @@ def side_by_side(prepared: Prepared, shown: Shown, rows: tuple[int, ...]) -> Non
         table.iloc[np.roll(np.arange(len(table)), 1)],
         height="content" if len(table) <= 13 else 430,
         row_height=28,
-        column_config={"_index": st.column_config.Column(width=125)},
+        column_config={"_index": st.column_config.Column(width=115)},
     )

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from covey.analysis.cache import cache
 from covey.analysis.steering import name_of_row
 from covey.constraints.links import Link
 from covey.methods.auto.estimator import Auto
@@ -13,17 +12,6 @@ from pages.widgets.workspace import Shown
 
 _QUIET_ANSWERS = 4
 _FEW_ROWS = 0.01
-
-
-def next_question(shown: Shown) -> tuple[int, int] | None:
-    model, skipped = shown.result.fitted, workspace().skipped
-    if not isinstance(model, Auto):
-        return None
-    pairs = cache.get(("questions", shown.result.key, len(skipped)), lambda: model.suggest_pairs(1 + 6 * len(skipped)))
-    unsure = {row for pair in skipped for row in pair}
-    return next(
-        (pair for pair in sorted(pairs, key=lambda pair: bool(unsure & set(pair))) if pair not in skipped), None
-    )
 
 
 def answer_buttons(shown: Shown, pair: tuple[int, int]) -> None:

@@ -14,7 +14,7 @@ from covey.errors import CoveyError
 from covey.export.links import write_links
 from covey.wording import counted, listed
 from pages.widgets.controls import control, editable_table, uploader
-from pages.widgets.current import download
+from pages.widgets.downloads import download
 from pages.widgets.store import workspace
 
 

@@ -2,7 +2,7 @@
 
 import gc
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from importlib.resources import files
 from pathlib import Path
@@ -45,11 +45,17 @@ def _look_after_the_server() -> None:
         gc.freeze()
         gc.enable()
         _importing.release()
-    warm_up.warm_up()
-    compiling.clear()
+    Thread(target=_compile, args=[warm_up.warm_up], daemon=True).start()
     while True:
         time.sleep(_SWEEP_SECONDS)
         store.release_memory()
+
+
+def _compile(warm_up: Callable[[], None]) -> None:
+    try:
+        warm_up()
+    finally:
+        compiling.clear()
 
 
 async def _plotly(request: Request) -> FileResponse:

@@ -56,7 +56,7 @@ def release_memory() -> None:
             idle, size = time.monotonic() - space.last_seen, space.bytes_held()
             if idle > _JOB_SECONDS:
                 space.stop_jobs()
-            if idle > _RESULT_SECONDS or held > _MOST_BYTES:
+            if idle > (_JOB_SECONDS if held > _MOST_BYTES else _RESULT_SECONDS):
                 space.drop_results()
                 held -= size - (size := space.bytes_held())
             is_over = len(_workspaces) > _MOST_WORKSPACES or (held > _MOST_BYTES and size > _SMALL_BYTES)

@@ -5,6 +5,11 @@ from driver import Visitor
 from helpers import SAMPLES
 from playwright.sync_api import expect
 
+import covey
+from covey.analysis.recipe import Recipe
+from covey.data.sources import Generated
+from covey.export.share import Analysis, to_text
+
 
 def test_from_names_to_next_months_file(visitor, browser, tmp_path):
     visitor.go("Explain")
@@ -37,3 +42,14 @@ def test_from_names_to_next_months_file(visitor, browser, tmp_path):
     later.upload(tmp_path / "next.csv", "Upload the new file")
     assigned = pd.read_csv(later.download("Download the labelled file"), sep=";")
     assert assigned["cluster_name"].tolist() == labels["cluster_name"][:100].tolist()
+
+
+def test_a_slow_download_shows_progress_can_be_cancelled_and_then_saved(visitor):
+    visitor.page.goto(f"{visitor.url}/explain?open={to_text(Analysis(Generated(), Recipe(method='kmeans')))}")
+    visitor.press("Excel", "radio")
+    start = visitor.page.get_by_role("button", name="Download labels")
+    start.click()
+    expect(visitor.page.get_by_text("Writing the rows")).to_be_visible()
+    visitor.press("Cancel")
+    start.click()
+    assert len(covey.read_table(visitor.download("Ready: save the file"))) == 100_000

@@ -5,8 +5,9 @@ from helpers import SAMPLES
 from playwright.sync_api import expect
 
 from covey.analysis.recipe import Recipe
+from covey.constraints.links import Link
 from covey.data.sources import Generated
-from covey.export.share import Analysis, to_text
+from covey.export.share import LONGEST, Analysis, to_text
 
 
 def copied(visitor):
@@ -98,3 +99,11 @@ def test_a_bad_or_large_link_starts_nothing(visitor):
         expect(visitor.page.get_by_text(message)).to_be_visible()
         visitor.press(way_out)
         expect(visitor.page.get_by_text("Customers, ")).to_be_visible()
+
+
+def test_the_server_takes_the_longest_link(visitor):
+    rows = np.random.default_rng(0).choice(100_000, 7200, replace=False).tolist()
+    text = to_text(Analysis(Generated(), Recipe(method="rspce", links=(Link(tuple(rows), True),))))
+    assert len(text) > 0.9 * LONGEST
+    visitor.page.goto(f"{visitor.url}/cluster?open={text}")
+    expect(visitor.page.get_by_text("ignores your 1 link")).to_be_visible()

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from covey.errors import CoveyError
+from covey.methods.neighbours import nearest_of
 
 if TYPE_CHECKING:
     from covey.analysis.recipe import Recipe
@@ -33,3 +34,9 @@ def setting_aside(recipe: "Recipe", count: int, is_dropped: np.ndarray) -> "Reci
     ]
     aside = base64.b64encode(zlib.compress(np.packbits(is_aside).tobytes())).decode()
     return replace(recipe, aside=aside, links=tuple(link for link in links if len(link.rows) > 1))
+
+
+def with_their_nearest(X: np.ndarray, drawn: np.ndarray, rows: list[int]) -> np.ndarray:
+    """Marks `rows`. Where a chart shows only the `drawn` rows, each stands for the rows nearest to it."""
+    is_chosen = np.isin(drawn := np.union1d(drawn, rows), rows)
+    return is_chosen[nearest_of(X[drawn], X)] if len(drawn) < len(X) else is_chosen

@@ -6,20 +6,24 @@ import pandas as pd
 from covey import metrics
 from covey.analysis.cache import cache
 from covey.analysis.recipe import Recipe
-from covey.analysis.run import Prepared, fit
+from covey.analysis.run import Prepared, Result, fit
+from covey.analysis.scores import scores_of
 from covey.constraints.links import random_links
 from covey.data.matrix import sample_rows
 from covey.methods.base import Steerable
 from covey.methods.lloyd import lloyd, nearest
 from covey.methods.registry import METHODS
 from covey.methods.starts import STARTS
+from covey.metrics.agreement import cross_table
 from covey.metrics.centres import residuals
+from covey.metrics.many import agreement_matrix
 from covey.parameters import parameters_of
 from covey.progress import report
-from covey.wording import counted
+from covey.wording import counted, listed
 
 LINK_COUNTS = (0, 10, 20, 40, 80, 160)
 _DRAWS = 3
+_MOST_IN_A_CROSS_TABLE = 30
 
 
 def describe(recipe: Recipe) -> str:
@@ -34,6 +38,40 @@ def describe(recipe: Recipe) -> str:
         recipe.roles or recipe.weights
     )
     return ", ".join([method.title, *parts])
+
+
+def score_table(results: dict[str, Result]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {name: {score: each.value for score, each in scores_of(result).items()} for name, result in results.items()},
+        dtype=float,
+    )
+
+
+def best_run(results: dict[str, Result], scores: pd.DataFrame) -> str:
+    if len(results) == 1:
+        return "One run so far. Add a method to compare it with."
+    name, praise = ("ARI", "closest to the reference") if "ARI" in scores.index else ("Silhouette", "best separated")
+    if (values := scores.loc[name].dropna().sort_values(ascending=False, kind="stable")).empty:
+        return "No run has two clusters to score."
+    best = values.index[values > values.iloc[0] - 0.01]
+    subject = f"Run {best[0]} is" if len(best) == 1 else f"Runs {listed(sorted(best), 9)} tie as"
+    return f"{subject} {praise} ({name.replace('Sil', 'sil')} {values.iloc[0]:.2f})."
+
+
+def agreement_between(labellings: list[np.ndarray]) -> np.ndarray:
+    """ARI on a sample. Noise counts as a group."""
+    rows = sample_rows(len(labellings[0]), 20_000)
+    return agreement_matrix([np.unique(each[rows], return_inverse=True)[1] for each in labellings])
+
+
+def largest_overlaps(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, list[list[int]]]:
+    """The cross-table of each run's largest clusters, and their numbers."""
+    counts = cross_table(first + 1, second + 1)
+    down, across = (
+        np.sort(np.argsort(-sizes)[: min(_MOST_IN_A_CROSS_TABLE, (sizes > 0).sum())])
+        for sizes in (counts.sum(axis=1), counts.sum(axis=0))
+    )
+    return counts[np.ix_(down, across)], [(side - 1).tolist() for side in (down, across)]
 
 
 def scores_by_links(prepared: Prepared) -> dict[str, np.ndarray]:

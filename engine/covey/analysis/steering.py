@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from itertools import groupby
 
+from covey.analysis.cache import cache
 from covey.analysis.recipe import Recipe
 from covey.analysis.rows import ids_of, rows_with_ids
-from covey.analysis.run import Prepared
+from covey.analysis.run import Prepared, Result
 from covey.constraints.colouring import Colouring
 from covey.constraints.links import Contradiction, Link, Links, by_kind
 from covey.data.cells.column import as_text
 from covey.data.files.formats import read_cells
 from covey.data.reading import Reading
 from covey.errors import CoveyError
+from covey.methods.auto.estimator import Auto
 from covey.methods.base import Steerable
 from covey.methods.registry import method_named
 
@@ -64,3 +66,15 @@ def read_links(prepared: Prepared, data: bytes) -> list[Link]:
             [Link((first, *others), True)] if is_lasso else [Link((first, other), bool(together)) for other in others]
         )
     return links
+
+
+def next_question(result: Result, skipped: list[tuple[int, int]]) -> tuple[int, int] | None:
+    """Auto's best pair that was not skipped, avoiding the rows of those that were."""
+    model = result.fitted
+    if not isinstance(model, Auto):
+        return None
+    pairs = cache.get(("questions", result.key, len(skipped)), lambda: model.suggest_pairs(1 + 6 * len(skipped)))
+    unsure = {row for pair in skipped for row in pair}
+    return next(
+        (pair for pair in sorted(pairs, key=lambda pair: bool(unsure & set(pair))) if pair not in skipped), None
+    )
