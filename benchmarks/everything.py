@@ -36,7 +36,7 @@ from covey.methods.registry import METHODS
 from covey.progress import Cancelled, Watch, watching
 
 SIZES = (1000, 100_000, 1_000_000)
-PATIENCE = 15  # seconds
+PATIENCE = 20  # seconds
 
 
 def measured(work):

@@ -1,6 +1,7 @@
 import csv
 import io
 
+import openpyxl
 import pandas as pd
 import pytest
 from helpers import SAMPLES
@@ -60,3 +61,8 @@ def test_a_failure_is_one_line_and_leaves_the_output(tmp_path, capsys, options, 
 def test_the_input_is_never_replaced(tmp_path):
     (file := tmp_path / "in.csv").write_text("x\n1\n5\n")
     assert main(["cluster", str(file), "--out", str(file)]) == 1 and file.read_text() == "x\n1\n5\n"
+
+
+def test_a_stray_cell_leaves_the_other_numbers_numbers_in_excel(tmp_path):
+    book = openpyxl.load_workbook(labelled(tmp_path, "x,y\n1.5,1\nn/a,2\n9,4\n", out="out.xlsx"))
+    assert [cell.value for cell in book.active["A"]] == ["x", 1.5, "n/a", 9]

@@ -15,7 +15,7 @@ from helpers import SAMPLES, blobs, cluster, file_of
 import covey
 from covey import CoveyError
 from covey.analysis.answer import Answer
-from covey.analysis.aside import setting_aside
+from covey.analysis.aside import keeping_the_rest, setting_aside
 from covey.analysis.explanation import explain, stability_of
 from covey.analysis.labeller import labeller_of
 from covey.analysis.recipe import Recipe
@@ -203,3 +203,10 @@ def test_each_figure_is_one_valid_call():
         *columns,
     ):
         assert go.Figure(figure.to_dict()).data
+
+
+@pytest.mark.parametrize(("method", "kept", "k"), [("kmeans", [0, 2], 2), ("auto", [0, 2], 2), ("auto", [1], 0)])
+def test_setting_whole_clusters_aside_lowers_k(method, kept, k):
+    labels = np.array([0, 0, 1, 1, 2, -1])
+    recipe = keeping_the_rest(Recipe(method=method, settings={"n_clusters": 3}), labels, ~np.isin(labels, kept))
+    assert recipe.settings == {"n_clusters": k}

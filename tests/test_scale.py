@@ -29,7 +29,7 @@ from covey.data.reading import Reading
 from covey.data.streams import parquet as parquet_stream
 from covey.data.streams import text
 from covey.data.table import load_table
-from covey.export.project import open_project
+from covey.export.project import open_project, write_project
 from covey.methods.blocks import Blocks, lloyd_over
 from covey.methods.covering.covers import cover
 from covey.scale import partition
@@ -183,6 +183,10 @@ def test_rows_like_those_set_aside_are_set_aside(tmp_path):
     write_whole(Answer(result, np.arange(3)), source.stream(Reading()), out := io.BytesIO(), "parquet", None)
     labels = pd.read_parquet(out)["cluster"]
     assert np.array_equal(labels == -2, TRUTH == 1) and ari(TRUTH, labels + 2) > 0.999
+    with (tmp_path / "p.covey").open("wb") as file:
+        write_project(source, Answer(result, np.arange(3)), [], file)
+    assert covey_("assign", tmp_path / "p.covey", source.path, "--out", tmp_path / "again.csv") == 0
+    assert np.array_equal(pd.read_csv(tmp_path / "again.csv")["cluster"], labels)
 
 
 def test_a_folder_keeps_its_partition_column_and_refuses_odd_files(tmp_path, capsys):

@@ -28,3 +28,8 @@ def spoken(name: str) -> str:
     return " ".join(
         word.lower() if word.istitle() and word.isalpha() and len(word) > 1 else word for word in name.split()
     )
+
+
+def share(part: float) -> str:
+    """Something is never 0%, and nearly all is never 100%."""
+    return "<1%" if 0 < part < 0.005 else ">99%" if 0.995 <= part < 1 else f"{part:.0%}"

@@ -29,7 +29,7 @@ def runners_up(shown: Shown, projection: Projection) -> None:
                 key = ("thumbnail", shown.result.key, shown.numbers.tobytes(), projection.key, place)
                 chart(cache.get(key, partial(_thumbnail, shown, projection, alternative)), f"runner-up-{place}")
                 found = counted(alternative.max() + 1, "cluster")
-                title = f"Use these {found}" if alternative.max() + 1 == shown.result.k else f"Use {found}"
+                title = f"Use another {shown.result.k}" if alternative.max() + 1 == shown.result.k else f"Use {found}"
                 title += "" if place else " (the best)"
                 st.button(
                     title,

@@ -6,7 +6,7 @@ import streamlit as st
 from covey.analysis.explanation import Explanation, stability_in_words
 from covey.analysis.rows import row_cells
 from covey.plots.style import colour_of
-from covey.wording import counted
+from covey.wording import counted, share
 from pages.widgets.aside import set_aside
 from pages.widgets.controls import choice, control, plain_table
 from pages.widgets.store import workspace
@@ -42,7 +42,7 @@ def _card(shown: Shown, explanation: Explanation, cluster: int, names: dict[int,
         control(st.text_input, f"Name of cluster {number}", f"name-{number}", names[number][:120], rename, **options)
     holds = "Checking stability…" if stability is None else stability_in_words(stability)
     about = "Stability is the mean Jaccard similarity with the best match, over ten runs on random subsets."
-    st.markdown(f"**{counted(size, 'row')}** ({size / len(shown.labels):.0%}) · {holds}", help=about)
+    st.markdown(f"**{counted(size, 'row')}** ({share(size / len(shown.labels))}) · {holds}", help=about)
     chosen = explanation.profiles.highlights(cluster)
     lines = [
         f"- {safe(each.phrase)}: **{safe(each.inside)}** :gray[against {safe(each.overall)} overall]" for each in chosen

@@ -18,7 +18,7 @@ from covey.export.project import SUFFIX, write_project
 from covey.export.report import write_report
 from covey.export.script import script_of
 from covey.export.workbook import MOST_ROWS
-from covey.wording import counted
+from covey.wording import counted, share
 from pages.widgets.controls import choice, named, plain_table, uploader
 from pages.widgets.downloads import download, download_labels, if_slow
 from pages.widgets.jobs import wait_for
@@ -83,7 +83,7 @@ def new_file(shown: Shown) -> None:
         pd.Series(each).value_counts(normalize=True).rename(names) for each in (shown.all_labels(), labels)
     )
     shares = pd.DataFrame({"Now": before.groupby(level=0).sum(), "In the new file": after.groupby(level=0).sum()})
-    plain_table(shares.fillna(0).map("{:.0%}".format).reset_index(names="Cluster"), width=640)
+    plain_table(shares.fillna(0).map(share).reset_index(names="Cluster"), width=640)
     write = partial(write_labels, table, labels, format=format, names=names, is_unusual=is_unusual)
     download(
         "Download the labelled file",

@@ -12,7 +12,7 @@ from covey.analysis.steering import read_links, with_links
 from covey.constraints.links import Link, random_links
 from covey.errors import CoveyError
 from covey.export.links import write_links
-from covey.wording import counted, listed
+from covey.wording import listed
 from pages.widgets.controls import control, editable_table, uploader
 from pages.widgets.downloads import download
 from pages.widgets.store import workspace
@@ -68,7 +68,7 @@ def listing(prepared: Prepared) -> None:
         column_config=config,
         width=640,
     )
-    st.button(f"Delete all {counted(len(links), 'link')}", on_click=_change, args=(space.set_links, ()))
+    st.button("Delete every link", on_click=_change, args=(space.set_links, ()))
 
 
 def by_id(prepared: Prepared) -> None:

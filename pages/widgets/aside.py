@@ -3,7 +3,7 @@
 import numpy as np
 import streamlit as st
 
-from covey.analysis.aside import setting_aside
+from covey.analysis.aside import keeping_the_rest, setting_aside
 from covey.errors import CoveyError
 from covey.wording import counted
 from pages.widgets.store import workspace
@@ -18,7 +18,7 @@ def set_aside(is_dropped: np.ndarray) -> None:
         try:
             prepared = space.shown.result.prepared
             recipe = setting_aside(prepared.settled(space.recipe), len(prepared.whole), is_dropped)
-            space.narrow(recipe, space.shown.labels[~is_dropped])
+            space.narrow(keeping_the_rest(recipe, space.shown.labels, is_dropped), space.shown.labels[~is_dropped])
         except CoveyError as error:
             st.toast(safe(error))
 
@@ -26,9 +26,10 @@ def set_aside(is_dropped: np.ndarray) -> None:
 def bring_back_button(shown: Shown) -> None:
     prepared = shown.result.prepared
     if count := len(prepared.whole) - len(prepared.table):
+        noun = "row" if len(prepared.whole) == prepared.whole.whole_rows else "sampled row"
         about = "Rows that are set aside stay in every export, with the cluster -2."
         st.button(
-            f"{counted(count, 'row')} set aside: go back",
+            f"{counted(count, noun)} set aside: go back",
             icon=":material/undo:",
             on_click=workspace().widen,
             help=about,

@@ -60,6 +60,7 @@ def test_a_bad_file_loses_nothing_and_text_stays_text(visitor, tmp_path):
 def test_a_long_fit_shows_progress_and_stops(visitor):
     visitor.select("Or try a sample", "Generate your own")
     visitor.slide("Columns", 48)
+    visitor.slide("Rows", 5)
     visitor.go("Cluster")
     visitor.select("Method", "RSPCE")
     answer = visitor.headline.inner_text()

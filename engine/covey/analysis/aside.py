@@ -9,6 +9,8 @@ import numpy as np
 
 from covey.errors import CoveyError
 from covey.methods.neighbours import nearest_of
+from covey.methods.registry import METHODS
+from covey.parameters import parameters_of
 
 if TYPE_CHECKING:
     from covey.analysis.recipe import Recipe
@@ -34,6 +36,16 @@ def setting_aside(recipe: "Recipe", count: int, is_dropped: np.ndarray) -> "Reci
     ]
     aside = base64.b64encode(zlib.compress(np.packbits(is_aside).tobytes())).decode()
     return replace(recipe, aside=aside, links=tuple(link for link in links if len(link.rows) > 1))
+
+
+def keeping_the_rest(recipe: "Recipe", labels: np.ndarray, is_dropped: np.ndarray) -> "Recipe":
+    """Where whole clusters go, k falls with them, so that no other is split. A lone cluster is there to be split."""
+    method, left = METHODS[recipe.method], len(np.setdiff1d(labels[~is_dropped], [-1]))
+    if "n_clusters" not in parameters_of(method) or left == len(np.setdiff1d(labels, [-1])):
+        return recipe
+    if left < 2 and not method.finds_k:
+        return recipe
+    return replace(recipe, settings=recipe.settings | {"n_clusters": min(left, 60) if left > 1 else 0})
 
 
 def with_their_nearest(X: np.ndarray, drawn: np.ndarray, rows: list[int]) -> np.ndarray:

@@ -8,7 +8,9 @@ import numpy as np
 import pyarrow as pa
 
 from covey.analysis.answer import Answer
+from covey.analysis.aside import SET_ASIDE
 from covey.analysis.numbering import renumbered
+from covey.analysis.profiles import profile_rows
 from covey.analysis.rows import ids_of
 from covey.data.cells.column import as_text
 from covey.data.encoder import Encoder
@@ -121,11 +123,15 @@ def labeller_of(answer: Answer) -> Labeller:
     )
     linked = [row for link in answer.result.recipe.links for row in link.rows] if prepared.column_with("id") else []
     whole = prepared.X if prepared.whole is prepared.table else encode_table(encodings, prepared.whole.frame)
+    numbers = renumbered(clusters, answer.numbers)
+    if prepared.whole is not prepared.table:  # rows like those set aside must be set aside too
+        rows = profile_rows(answer.all_labels() - SET_ASIDE)
+        points, numbers = whole[rows] * weights, answer.all_labels()[rows]
     return Labeller(
         encodings,
         prepared.whole.reading,
         points,
-        renumbered(clusters, answer.numbers),
+        numbers,
         weights,
         0.0 if reach == np.inf else float(reach),
         known,

@@ -44,7 +44,8 @@ class Table:
     def size_in_words(self) -> str:
         if self.sampled_rows is None or len(self.sampled_rows) == self.whole_rows:
             return counted(len(self), "row")
-        return f"a random {len(self):,} of its {self.whole_rows:,} rows"
+        part = f"{len(self):,} rows from " * (len(self) < len(self.sampled_rows))
+        return f"{part}a random {len(self.sampled_rows):,} of its {self.whole_rows:,} rows"
 
     def __len__(self) -> int:
         return len(self.frame)

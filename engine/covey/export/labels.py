@@ -56,7 +56,7 @@ def write_batches(
     parts: Iterator[pa.Table] = (_labelled(cells, found, header, types, names) for cells, found in batches)
     parts = chain([first := next(parts)], parts)
     if format == "xlsx":
-        write_workbook(parts, first.column_names, table.whole_rows, file)
+        write_workbook(parts, first.column_names, table.whole_rows, _number_columns(table), file)
     elif format == "parquet":
         # Trying a dictionary on measurements that never repeat would take most of the time.
         varied = [
@@ -91,15 +91,19 @@ def _labelled(
     return pa.Table.from_arrays([*columns, *added.values()], [*header, *(free_name(name, header) for name in added)])
 
 
+def _number_columns(table: Table) -> list[int]:
+    """The places of text that was read as numbers, with no decimal comma."""
+    names = list(table.frame) if table.format in ("Text", "Workbook") else []
+    return [
+        place
+        for place, name in enumerate(names)
+        if kind_of(table.frame[name]) == "number" and table.reading.decimal.get(name) != ","
+    ]
+
+
 def _number_types(table: Table, all_cells: Iterable[pa.Table]) -> dict[int, pa.DataType]:
     """The columns of plain numbers. One with any other spelling in any row stays text, so that nothing is lost."""
-    fitting = {
-        place: [pa.int64(), pa.float64()]
-        for place, (name, values) in enumerate(table.frame.items())
-        if table.format in ("Text", "Workbook")
-        and kind_of(values) == "number"
-        and table.reading.decimal.get(name) != ","
-    }
+    fitting = {place: [pa.int64(), pa.float64()] for place in _number_columns(table)}
     for cells in all_cells if fitting else ():
         for place, kinds in fitting.items():
             while kinds and not _holds_only(cells.column(place), kinds[0]):

@@ -16,7 +16,7 @@ from covey.analysis.verdict import verdict_of
 from covey.plots.profiles import traits_heatmap
 from covey.plots.scatter import scatter_figure
 from covey.plots.style import colour_of
-from covey.wording import counted, figure
+from covey.wording import counted, figure, share
 
 _WIDTH = 720
 _MOST_CARDS = 60
@@ -48,7 +48,7 @@ def write_report(answer: Answer, file: IO[bytes]) -> None:
             answer.numbers[each],
             names[answer.numbers[each]],
             f"{result.sizes[each]:,}",
-            f"{result.sizes[each] / len(prepared.X):.0%}",
+            share(result.sizes[each] / len(prepared.X)),
             stability_in_words(stability[each]),
         )
         for each in order

@@ -1,5 +1,6 @@
 """A table as an Excel workbook. Text is written as text, so it never becomes a formula or a link."""
 
+import re
 from collections.abc import Iterable
 from typing import IO
 
@@ -13,6 +14,7 @@ from covey.progress import report
 MOST_ROWS = 1_048_575
 _LONGEST_CELL = 32_767
 _LARGEST_EXACT = 1e15
+_PLAIN = re.compile(r"-?(0|[1-9][0-9]{0,13})(\.[0-9]+)?")
 
 
 def check_fits_a_sheet(rows: int) -> None:
@@ -20,7 +22,10 @@ def check_fits_a_sheet(rows: int) -> None:
         raise CoveyError(f"Excel holds at most {MOST_ROWS:,} rows. Export CSV or Parquet.")
 
 
-def write_workbook(parts: Iterable[pa.Table], header: list[str], rows: int, file: IO[bytes]) -> None:
+def write_workbook(
+    parts: Iterable[pa.Table], header: list[str], rows: int, numeric: list[int], file: IO[bytes]
+) -> None:
+    """In the `numeric` columns, text that is a plain number becomes one."""
     options = {
         "constant_memory": True,
         "strings_to_formulas": False,
@@ -40,6 +45,8 @@ def write_workbook(parts: Iterable[pa.Table], header: list[str], rows: int, file
                 for place, cell in enumerate(cells):
                     if cell is None or cell == "" or cell != cell:
                         continue
+                    if isinstance(cell, str) and place in numeric and _PLAIN.fullmatch(cell):
+                        cell = float(cell)
                     if isinstance(cell, str) and len(cell) > _LONGEST_CELL:
                         raise CoveyError(f"Row {row:,} has a cell too long for Excel. Export CSV or Parquet.")
                     if isinstance(cell, str) or (isinstance(cell, int | float) and not abs(cell) < _LARGEST_EXACT):

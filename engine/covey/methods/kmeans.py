@@ -17,6 +17,7 @@ from covey.threads import parallel_map
 from covey.wording import counted
 
 _START_ROWS = 20_000
+_WORTH_THREADS = 10_000  # cells
 _START_ROWS_PER_CLUSTER = 100
 
 
@@ -95,7 +96,13 @@ class KMeans(Steerable, CentreClusterer):
             def attempt(random: np.random.Generator) -> Partition:
                 return lloyd(sample, STARTS[self.init](sample, k, random), self.max_iter, self.tol)
 
-            best = min(parallel_map(attempt, random.spawn(self.n_init), "Trying starts"), key=lambda each: each.inertia)
+            randoms = random.spawn(self.n_init)
+            fits = (
+                parallel_map(attempt, randoms, "Trying starts")
+                if sample.size > _WORTH_THREADS
+                else map(attempt, randoms)
+            )
+            best = min(fits, key=lambda each: each.inertia)
         centres = largest_first(best.centres, np.bincount(best.labels))
         # Spare centres start empty, and so move to any distinct rows that the sample missed.
         return np.vstack([centres, np.repeat(centres[:1], k - len(centres), axis=0)])

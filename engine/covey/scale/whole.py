@@ -9,22 +9,17 @@ import numpy as np
 import pyarrow as pa
 
 from covey.analysis.answer import Answer
-from covey.analysis.aside import SET_ASIDE
 from covey.analysis.labeller import Labeller, labeller_of
 from covey.analysis.recipe import Recipe
 from covey.analysis.run import Result, model_for, prepare, result_of
 from covey.data.encoder import Encoder
 from covey.data.large import Large
-from covey.data.matrix import sample_rows
 from covey.data.streams.base import Stream
 from covey.data.table import Table
 from covey.errors import CoveyError
 from covey.export.labels import Labelled, write_batches
 from covey.methods.blocks import Blocks
-from covey.methods.neighbours import nearest_of
 from covey.threads import ahead, parallel_map
-
-_ASIDE_ROWS = 20_000
 
 
 def fit_whole(source: Large, recipe: Recipe, stream: Stream) -> Result:
@@ -41,18 +36,13 @@ def fit_whole(source: Large, recipe: Recipe, stream: Stream) -> Result:
 def write_whole(
     answer: Answer, stream: Stream, file: IO[bytes], format: str, names: Mapping[int, str] | None
 ) -> Counter[str]:
-    """Sampled rows keep the labels that they were shown with. Rows nearest to those set aside are set aside."""
+    """Sampled rows keep the labels that they were shown with."""
     prepared, labeller = answer.result.prepared, labeller_of(answer)
     sampled, known = prepared.whole.sampled_rows, answer.all_labels()
     assert sampled is not None
-    drawn = sample_rows(len(known), _ASIDE_ROWS * bool((known == SET_ASIDE).any()))
-    encoder = Encoder(labeller.encodings, labeller.reading)
-    landmarks = encoder.matrix(prepared.whole.cells.take(drawn)) if len(drawn) else None
 
     def label(cells: pa.Table, start: int) -> Labelled:
-        X, found = labeller.label(cells, labeller.reading)
-        if landmarks is not None:
-            found.labels[known[drawn[nearest_of(landmarks, X)]] == SET_ASIDE] = SET_ASIDE
+        _, found = labeller.label(cells, labeller.reading)
         own = slice(*np.searchsorted(sampled, [start, start + len(cells)]))
         found.labels[sampled[own] - start] = known[own]
         return found

@@ -15,9 +15,10 @@ from covey.methods.auto.scorer import scores_of
 from covey.methods.auto.steering import AGREEMENT_ROWS, Candidates, questions, second_looks, unexplained, with_evidence
 from covey.methods.base import ExemplarClusterer, Rule, Steerable
 from covey.methods.carry import carry_links
-from covey.methods.graph import distinct_sample
+from covey.methods.graph import Graph, distinct_sample
 from covey.methods.kmeans import KMeans, capped_note, optional_cluster_count
 from covey.methods.lloyd import nearest
+from covey.methods.neighbours import nearest_of
 from covey.methods.ssmd.levels import without_small
 from covey.methods.ssmd.rims import without_outliers
 from covey.metrics.centres import cluster_means
@@ -31,6 +32,8 @@ _FEWEST_IN_A_CLUSTER = 3
 _RUNNERS_UP = 3
 _CLEARLY_DIFFERENT = 0.8  # ARI
 _SAME = 0.9
+_SLIVER = 10  # sampled rows
+_CLEAR_GAP = 3  # times the neighbouring cluster's usual k-distance
 _OFF_CENTRE = 0.005  # the share of the sample that may lie nearer to another cluster's mean
 _KINDS = {
     "k-means": ("round",),
@@ -179,6 +182,8 @@ class Auto(Steerable, ExemplarClusterer):
         if not labels.any():
             return labels
         graph = self._pool.graph
+        if len(self._sample.rows) < len(self._sample.of_row):
+            labels = _without_slivers(labels, graph, linked)
         kept = without_small(
             without_outliers(labels, graph.k_distances(6)), graph.weights, _FEWEST_IN_A_CLUSTER, linked
         )
@@ -226,6 +231,20 @@ class Auto(Steerable, ExemplarClusterer):
         self.exemplars_, self.exemplar_labels_ = model.cluster_centers_, np.arange(model.n_clusters_, dtype=np.int32)
         self.labels_, self.alternatives_ = model.labels_, []
         self.notes_ += capped_note(k, model.n_clusters_)
+
+
+def _without_slivers(labels: np.ndarray, graph: Graph, linked: np.ndarray) -> np.ndarray:
+    """A handful of sampled rows at the edge of a cluster is the luck of the draw. A handful far from all stays."""
+    is_tiny = (np.bincount(labels)[labels] < _SLIVER) & ~np.isin(labels, labels[linked])
+    hosts, labels = np.flatnonzero(~is_tiny), labels.copy()
+    for cluster in np.unique(labels[is_tiny]) if len(hosts) else ():
+        own = graph.points[labels == cluster]
+        near = hosts[nearest_of(graph.points[hosts], own)]
+        gaps = np.linalg.norm(own - graph.points[near], axis=1)
+        host = labels[near[gaps.argmin()]]
+        if gaps.min() < _CLEAR_GAP * np.median(graph.k_distances(_SLIVER)[labels == host]):
+            labels[labels == cluster] = host
+    return labels
 
 
 def _ranked(candidates: Candidates) -> list[int]:
