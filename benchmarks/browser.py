@@ -84,8 +84,10 @@ def page_times(table):
 def launches():
     header("Launch", "First page", "First result", "covey --help")
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as kernels:
-        for name in ("First", "Later"):
-            page, start = launch(playwright).new_page(), time.perf_counter()
+        for name in ("First", "Later", "Later", "Later"):
+            page = (chromium := launch(playwright)).new_page()
+            time.sleep(1)  # the browser's own start
+            start = time.perf_counter()
             with serving(environment={"NUMBA_CACHE_DIR": kernels}, stdout=subprocess.DEVNULL) as url:
                 page.goto(url + "/cluster" * (name == "Later"))
                 page.get_by_text("Method" if name == "Later" else "compiling its engine").first.wait_for()
@@ -95,13 +97,18 @@ def launches():
                 page.locator(".st-key-scatter [data-paints]").wait_for()
                 first_result = time.perf_counter() - start
                 time.sleep(20 * (name == "First"))  # the other methods' kernels
+            chromium.close()
             row(name, f"{first_page:.1f} s", f"{first_result:.1f} s", f"{command('-m', 'covey', '--help')[0]:.2f} s")
 
 
 if __name__ == "__main__":
     launches()
     header("Rows", "Method", "Median", "Slowest of 8", "Target")
-    with sync_playwright() as playwright, serving() as url, tempfile.TemporaryDirectory() as folder:
+    with (
+        sync_playwright() as playwright,
+        serving(stdout=subprocess.DEVNULL) as url,
+        tempfile.TemporaryDirectory() as folder,
+    ):
         for rows, target in ((5000, 300), (100_000, 1000)):
             pd.DataFrame(covey.make_mixture(rows, 2, 12)[0], columns=["x", "y"]).to_csv(
                 file := Path(folder) / "t.csv", index=False

@@ -113,8 +113,9 @@ def twins(cases):
                 target,
                 repeats,
             )
-        # scikit-learn's DBSCAN holds every neighbourhood, so duplicates or a million rows exhaust the memory.
-        if rows <= (1000 if kind == "duplicates" else 100_000):
+        # scikit-learn's DBSCAN holds every neighbourhood, so duplicates or a million rows exhaust the memory. On
+        # 100,000 wide rows it takes many minutes, and Covey samples.
+        if rows <= (1000 if kind in ("duplicates", "wide") else 100_000):
             eps = covey.DBSCAN().fit(X).eps_ or 0.5
             race(
                 f"DBSCAN, {name}",

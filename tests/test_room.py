@@ -58,7 +58,7 @@ def test_the_store_is_bounded_and_those_away_longest_go_first(spaces):
 
 @pytest.mark.parametrize(("seconds", "has_company", "rests"), [(3, True, True), (3, False, False), (0.5, True, False)])
 def test_only_a_heavy_job_rests_and_only_in_company(spaces, monkeypatch, seconds, has_company, rests):
-    spaces["other"] = Workspace(last_seen=time.monotonic() - (0 if has_company else 100))
+    spaces["other"] = Workspace(last_acted=time.monotonic() - (0 if has_company else 100))
     clock, naps = iter(np.arange(0, seconds, 0.05)), []
     monkeypatch.setattr(time, "thread_time", lambda: next(clock))
     monkeypatch.setattr(time, "sleep", naps.append)

@@ -223,3 +223,10 @@ def test_blocks_give_the_covers_and_the_centres_of_one_array(monkeypatch):
     centres, cost, _ = lloyd_over(blocks, X[::2500] + 4)
     peer = KMeans(4, init=X[::2500] + 4, tol=0).fit(X)
     assert np.allclose(centres, peer.cluster_centers_) and cost == pytest.approx(peer.inertia_)
+
+
+@pytest.mark.parametrize("form", ["csv", "parquet"])
+def test_long_cells_make_the_sample_smaller(tmp_path, monkeypatch, form):
+    monkeypatch.setattr(large, "_SAMPLE_BYTES", 100_000)
+    table = SORTED.assign(note=SORTED["n"].astype(str) + " word" * 100)
+    assert 200 < len(Large(saved(tmp_path, form, table)).load(Reading())) < 350

@@ -1,5 +1,6 @@
 """What surrounds every page."""
 
+import time
 from pathlib import Path
 
 import streamlit as st
@@ -30,6 +31,7 @@ def run_page(pages: list[StreamlitPage]) -> None:
             duration="long",
         )
     try:
+        workspace().last_acted = time.monotonic()
         open_link()
         copy_link(page.title == "Learn")
         if workspace().incoming and page is not pages[0] and page.title != "Learn":

@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 from importlib.resources import files
 from pathlib import Path
 from threading import Event, Lock, Thread
+from urllib.parse import urlsplit
 
 import streamlit as st
 from starlette.middleware import Middleware
@@ -25,12 +26,15 @@ _importing = Lock()  # two threads that import one package at once can each see 
 
 
 def wait_for_imports() -> None:
-    if _importing.locked():
-        loader = (Path(__file__).parent / "load.js").read_text("utf-8")  # the browser is idle, so it can read plotly
-        with st.spinner("Starting Covey…"):
-            place = st.html(f"<script>{loader}loadPlotly('{PLOTLY_PATH}')</script>", unsafe_allow_javascript=True)
-            with _importing:
-                place.empty()
+    if not _importing.locked():
+        return
+    with st.spinner("Starting Covey…"):
+        place = st.empty()
+        if urlsplit(st.context.url or "").path.strip("/"):  # a page with a chart: the idle browser can read plotly
+            loader = (Path(__file__).parent / "load.js").read_text("utf-8")
+            place.html(f"<script>{loader}loadPlotly('{PLOTLY_PATH}')</script>", unsafe_allow_javascript=True)
+        with _importing:
+            place.empty()
 
 
 def _look_after_the_server() -> None:

@@ -7,7 +7,7 @@ import streamlit as st
 from covey.analysis.recipe import Recipe
 from covey.analysis.run import check_recipe
 from covey.data.large import Large
-from covey.data.sources import File, Generated
+from covey.data.sources import Drawn, File, Generated
 from covey.errors import CoveyError
 from covey.export.share import Analysis, from_text, to_text
 from covey.lessons.base import Lesson
@@ -66,6 +66,8 @@ def open_link() -> None:
 def _ask_first(shared: Analysis, text: str) -> None:
     space = workspace()
     lost = ["your upload"] * isinstance(space.source, File | Large) + space.work_on_rows()
+    if isinstance(shared.source, Drawn) and space.drawing.strokes and space.drawing != shared.source:
+        lost.append("your drawing")
     if st.session_state.get("agreed") == text or not (lost or shared.is_large):
         return
     st.header("Open this link?")

@@ -42,10 +42,10 @@ def workspace() -> Workspace:
 
 
 def has_company(space: Workspace) -> bool:
-    """Whether anyone else is using the server just now."""
+    """Whether anyone else has just done something. Waiting does not count, since it may be for the same work."""
     with _lock:
-        others = (each for each in reversed(_workspaces.values()) if each is not space)
-        return time.monotonic() - getattr(next(others, None), "last_seen", -_BUSY_SECONDS) < _BUSY_SECONDS
+        since = time.monotonic() - _BUSY_SECONDS
+        return any(each.last_acted > since for each in _workspaces.values() if each is not space)
 
 
 def release_memory() -> None:

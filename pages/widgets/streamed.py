@@ -8,6 +8,7 @@ from secrets import token_urlsafe
 from threading import Thread
 from typing import IO, Any
 from urllib.parse import quote
+from weakref import finalize
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
@@ -93,4 +94,5 @@ async def send_export(request: Request) -> Response:
         "content-disposition": f"attachment; filename*=utf-8''{quote(export[0])}",
         "content-encoding": "identity",
     }
-    return StreamingResponse(chunks(first), headers=headers, media_type="application/octet-stream")
+    finalize(body := chunks(first), setattr, pipe.watch, "cancelled", True)  # the browser may leave before it starts
+    return StreamingResponse(body, headers=headers, media_type="application/octet-stream")

@@ -59,6 +59,7 @@ class Workspace:
     exports: dict[str, tuple[str, Callable[[IO[bytes]], object]]] = field(default_factory=dict)  # by ticket
     jobs: dict[str, Any] = field(default_factory=dict)
     last_seen: float = 0.0
+    last_acted: float = 0.0
 
     def edit(self, **changes: Any) -> None:
         self.recipe = replace(self.recipe, **changes)

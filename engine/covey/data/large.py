@@ -20,6 +20,7 @@ LARGE_BYTES = 100_000_000
 _LARGE_CELLS = 12_000_000
 _SAMPLE_ROWS = 200_000
 _SAMPLE_CELLS = 10_000_000
+_SAMPLE_BYTES = 150_000_000
 
 
 def is_large(path: Path) -> bool:
@@ -38,9 +39,9 @@ def is_large(path: Path) -> bool:
         return False  # reading it will say why
 
 
-def sample_size(columns: int, least: int = 0) -> int:
+def sample_size(columns: int, least: int = 0, row_bytes: float = 1) -> int:
     check_shape(least, columns)
-    return max(least, min(_SAMPLE_ROWS, _SAMPLE_CELLS // columns))
+    return max(least, min(_SAMPLE_ROWS, _SAMPLE_CELLS // columns, int(_SAMPLE_BYTES / max(1, row_bytes)) + 100))
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +72,8 @@ class Large:
 
     def load(self, reading: Reading) -> Table:
         stream = self.stream(reading)
-        cells, rows = stream.sample(sample_size(stream.head.table.num_columns, self.least_rows), self.seed)
+        size = sample_size(stream.head.table.num_columns, self.least_rows, stream.row_bytes)
+        cells, rows = stream.sample(size, self.seed)
         table = with_values(stream.head._replace(table=cells), self.name)
         table.frame.attrs["whole_rows"] = stream.rows
         return replace(table, sampled_rows=rows)

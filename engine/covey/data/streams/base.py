@@ -16,6 +16,7 @@ Work = Callable[[pa.Table, int], Outcome]  # on a batch of cells, and the number
 
 class Stream(ABC):
     head: Cells  # the first rows, and how the file is read
+    row_bytes: float  # roughly
     rows: int | None = None  # known for text only once it has been read through
 
     @abstractmethod

@@ -30,6 +30,7 @@ class Piece(NamedTuple):
     start: int
     rows: int
     batch_rows: int
+    row_bytes: float
     schema: pa.Schema
     constants: dict[str, object]  # from folders named column=value
 
@@ -54,6 +55,7 @@ class ParquetStream(Stream):
         if not self.pieces:
             raise CoveyError(f"{path} holds no rows of Parquet.")
         self.rows = sum(piece.rows for piece in self.pieces)
+        self.row_bytes = max(piece.row_bytes for piece in self.pieces)
         self.head = Cells(self.pieces[0].schema.empty_table(), "Parquet", reading, [], [], [])
 
     def batches(self, step: str) -> Iterator[pa.Table]:
@@ -125,6 +127,6 @@ def _pieces_of(path: Path) -> list[Piece]:
         for group in file.row_groups:
             groups, rows = [*groups, group.id], rows + group.num_rows
             if rows >= batch_rows or (rows and group.id == file.num_row_groups - 1):
-                pieces.append(Piece(file.path, groups, start, rows, batch_rows, schema, constants))
+                pieces.append(Piece(file.path, groups, start, rows, batch_rows, size, schema, constants))
                 groups, rows, start = [], 0, start + rows
     return pieces

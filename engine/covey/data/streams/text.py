@@ -44,6 +44,7 @@ class TextStream(Stream):
         self._reading = replace(reading, encoding=encoding)
         grid, _, is_last = next(self._grids("Reading the file"))
         table, self._layout, notes = find_table(grid, reading.header_row, is_text=True, is_whole=is_last)
+        self.row_bytes = table.nbytes / len(table)
         self.head = Cells(table, "Text", replace(self._reading, header_row=self._layout.header_row), notes, doubts, [])
 
     def batches(self, step: str) -> Iterator[pa.Table]:
