@@ -12,7 +12,7 @@ from covey.analysis.aside import SET_ASIDE
 from covey.analysis.numbering import renumbered
 from covey.analysis.profiles import profile_rows
 from covey.analysis.rows import ids_of
-from covey.data.cells.column import as_text
+from covey.data.cells.text import as_text
 from covey.data.encoder import Encoder
 from covey.data.encoding import LevelEncoding, NumberEncoding
 from covey.data.large import Large

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from covey.analysis.run import Prepared
-from covey.data.cells.column import as_text
+from covey.data.cells.text import as_text
 from covey.data.table import Table, free_name
 from covey.errors import CoveyError
 

@@ -9,7 +9,7 @@ from covey.analysis.rows import ids_of, rows_with_ids
 from covey.analysis.run import Prepared, Result
 from covey.constraints.colouring import Colouring
 from covey.constraints.links import Contradiction, Link, Links, by_kind
-from covey.data.cells.column import as_text
+from covey.data.cells.text import as_text
 from covey.data.files.formats import read_cells
 from covey.data.reading import Reading
 from covey.errors import CoveyError

@@ -13,7 +13,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from covey.data.cells.column import Column, Conventions, as_text, kind_of, read_column
+from covey.data.cells.column import Column, Conventions, kind_of, read_column
+from covey.data.cells.text import as_text
 from covey.data.files.formats import Cells, read_cells
 from covey.data.limits import check_bytes
 from covey.data.reading import Reading

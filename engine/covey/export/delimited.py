@@ -6,8 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from covey.data.cells.column import as_text, kind_of_cell
+from covey.data.cells.column import kind_of_cell
 from covey.data.cells.shapes import shapes_of
+from covey.data.cells.text import as_text
 from covey.progress import report
 from covey.threads import THREADS, parallel_map
 

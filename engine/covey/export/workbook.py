@@ -7,7 +7,7 @@ from typing import IO
 import pyarrow as pa
 import xlsxwriter
 
-from covey.data.cells.column import as_text
+from covey.data.cells.text import as_text
 from covey.errors import CoveyError
 from covey.progress import report
 

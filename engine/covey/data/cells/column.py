@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from covey.data.cells.dates import is_date, read_dates
 from covey.data.cells.numbers import is_number, read_numbers
 from covey.data.cells.shapes import Shape, shapes_of
+from covey.data.cells.text import as_text
 from covey.data.matrix import sample_rows
 from covey.wording import counted, listed
 
@@ -152,16 +153,6 @@ def _filled_shapes(cells: pa.ChunkedArray) -> tuple[pa.Array, list[Shape]]:
         tidy = pc.utf8_normalize(tidy, "NFKC")
     tidy = pc.utf8_trim(pc.utf8_trim_whitespace(tidy), "\u200b\u200e\u200f\ufeff")
     return tidy, [shape for shape in shapes_of(tidy) if shape.text.lower() not in _BLANK_VALUE]
-
-
-def as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    try:
-        text = cells.cast(pa.large_string())
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):  # lists, structs and bytes
-        text = pa.chunked_array(
-            [[None if cell is None else str(cell) for cell in cells.to_pylist()]], pa.large_string()
-        )
-    return text.fill_null("") if text.null_count else text
 
 
 def _already_typed(cells: pa.ChunkedArray) -> pd.Series | None:

@@ -39,6 +39,7 @@ class Cells(NamedTuple):
     notes: list[str]
     doubts: list[str]
     sheets: list[str]
+    meant: pa.Table | None = None  # where the file declares more: missing codes are null, and levels are ordered
 
 
 def read_cells(data: bytes, reading: Reading) -> Cells:
