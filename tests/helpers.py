@@ -13,6 +13,8 @@ from covey.data.sources import File
 from covey.home import APP_FOLDER
 
 SAMPLES = APP_FOLDER / "sample_data"
+FIXTURES = APP_FOLDER / "tests" / "fixtures"
+INPUTS = FIXTURES / "inputs"
 
 
 def read(text, **reading):
@@ -22,7 +24,7 @@ def read(text, **reading):
 def column(*cells, **reading):
     """The cells as read from a file with semicolons."""
     frame = read("name;value\n" + "".join(f"r{place};{cell}\n" for place, cell in enumerate(cells)), **reading)
-    return [None if pd.isna(value) else value for value in frame["value"]]
+    return [None if is_blank else value for value, is_blank in zip(frame["value"], frame["value"].isna(), strict=True)]
 
 
 def file_of(table):

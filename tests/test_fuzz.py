@@ -24,6 +24,7 @@ from covey.analysis.run import run
 from covey.analysis.steering import read_links, with_links
 from covey.constraints.links import Link
 from covey.data.drawing import stroke_along
+from covey.data.preparation import Preparation
 from covey.data.reading import Reading
 from covey.data.sources import Drawn, File, Generated, Sample
 from covey.export.labels import write_labels
@@ -47,8 +48,7 @@ PIECES = [
 ODD = [None, True, -1, 0, 1.5, 10**30, 1e308, float("nan"), "", "x", "\ud800", "=", [], [[]], [1, "a"], {}, {"x": 1}]
 RECIPE = Recipe(
     Reading(None, "utf-8", ",", 1, {"bill_length_mm": "."}),
-    {"island": "describe"},
-    weights={"sex": 2.0},
+    Preparation(roles={"island": "describe"}, weights={"sex": 2.0}, missing={"body_mass_g": (3800.0,)}),
     method="kmeans",
     settings={"n_clusters": 3},
     links=(Link((0, 300), True), Link((1, 2), False)),
@@ -156,11 +156,11 @@ def test_damaged_projects(seed):
                 spliced(zipped(changed), chance) if chance.random() < 0.1 else zipped(changed)
             )
             table = project.labeller.read(File("new.csv", entries["table"].rsplit(b"\n", 9)[0]))
-            labels, is_unusual, _ = project.labeller.assign(table)
+            (labels, is_unusual, _), notes = project.labeller.assign(table)
             write_labels(table, labels, io.BytesIO(), "csv", project.names, is_unusual)
             assert len(labels) == len(table) and len(result.labels) == len(result.prepared.X)
             assert all(len(run(project.source, pin).labels) for pin in project.pins)
-            assert all(text.encode() for text in [*project.labeller.notes(table), project.source.name + "."])
+            assert all(text.encode() for text in [*notes, project.source.name + "."])
 
 
 @seeded
@@ -197,7 +197,7 @@ def test_links_that_fuzzing_found(plain):
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [('"usual_gap": ', '"usual_gap": {}, "was": '), ('"levels": [', '"levels": 1, "was": [')]
+    ("old", "new"), [('"usual_gap":', '"usual_gap":{},"was":'), ('"levels":[', '"levels":1,"was":[')]
 )
 def test_projects_that_fuzzing_found(old, new):
     entries = saved_entries()

@@ -2,7 +2,6 @@ import io
 import json
 import runpy
 import zipfile
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -32,8 +31,8 @@ from covey.methods.registry import METHODS
 
 FIXTURE = Path(__file__).parent / "fixtures" / "version_1.covey"
 STEERED = Recipe(
-    method="kmeans", settings={"n_clusters": 4}, weights={"Age": 2.0}, links=(Link((0, 1), True), Link((5, 9), False))
-)
+    method="kmeans", settings={"n_clusters": 4}, links=(Link((0, 1), True), Link((5, 9), False))
+).preparing(weights={"Age": 2.0})
 
 
 def answer_of(source, recipe, names=None):
@@ -111,7 +110,7 @@ def test_a_project_reopens_as_it_was_left():
         {"members": ("pam", "lloyd")},
     )
     assert (result.labels == answer.result.labels).all() and recipe.links[1].rows == (4, 8)
-    assert (project.labeller.assign(project.labeller.read(project.source))[0] == answer.all_labels()).all()
+    assert (project.labeller.assign(project.labeller.read(project.source))[0].labels == answer.all_labels()).all()
 
 
 def test_version_1_opens_with_its_labels_even_if_the_method_has_changed():
@@ -128,7 +127,7 @@ def test_version_1_opens_with_its_labels_even_if_the_method_has_changed():
 def test_bad_projects_get_a_clear_message():
     good = FIXTURE.read_bytes()
     with pytest.raises(CoveyError, match="newer Covey"):
-        read_project(rewritten(good, lambda contents: contents.update(version=2)))
+        read_project(rewritten(good, lambda contents: contents.update(version=3)))
     damages = [
         lambda c: c.pop("names"),
         lambda c: c["labeller"]["encodings"].pop(),
@@ -167,14 +166,15 @@ def test_assign_names_a_missing_column_and_keeps_links_and_conventions():
     labeller = labeller_of(answer := answer_of(Sample(), STEERED))
     lines = Sample().data.decode().splitlines()
     table = labeller.read(File("next.csv", "\n".join(lines[2:14]).encode()))
-    assert (labeller.assign(table)[0] == answer.labels[:11]).all()
+    assert (labeller.assign(table)[0].labels == answer.labels[:11]).all()
     odd = labeller.read(File("odd.csv", "\n".join([lines[2], "C9;;;;;;;;;Gold;;", *lines[3:14]]).encode()))
-    assert labeller.assign(odd)[1][0] and "never saw: Gold" in labeller.notes(odd)[-1]
-    whole = answer.result.prepared.table
+    found, notes = labeller.assign(odd)
+    assert found.is_unusual[0] and "never saw: Gold" in notes[-1]
+    whole = answer.result.prepared.table.frame
     with pytest.raises(CoveyError, match="Every cell of “Age” is blank"):
-        labeller.assign(replace(whole, frame=whole.frame.assign(Age=np.nan)))
+        labeller.assign(labeller.read(file_of(whole.assign(Age=np.nan))))
     with pytest.raises(CoveyError, match="lacks the column “Age”"):
-        labeller.assign(replace(table, frame=table.frame.drop(columns="Age")))
+        labeller.assign(labeller.read(file_of(whole.drop(columns="Age"))))
 
 
 def test_text_stays_text_in_the_workbook_and_the_report():

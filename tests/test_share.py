@@ -15,6 +15,7 @@ from covey.analysis.recipe import Recipe
 from covey.analysis.run import run
 from covey.constraints.links import Link
 from covey.data.drawing import points_of, stroke_along
+from covey.data.preparation import Preparation
 from covey.data.reading import Reading
 from covey.data.shapes import SHAPES
 from covey.data.sources import Drawn, Generated, Sample
@@ -24,10 +25,7 @@ from covey.lessons.registry import LESSONS
 LINE = stroke_along([(20, 50), (120, 50)], 4, False)
 FULL = Recipe(
     Reading(separator=",", header_row=1),
-    {"species": "describe"},
-    "robust",
-    False,
-    {"petal_length": 2.0},
+    Preparation("robust", False, {"species": "describe"}, {"petal_length": 2.0}, orders={"species": ("b", "a")}),
     "kappa",
     {"members": ("pam", "lloyd"), "threshold": "mean"},
     7,

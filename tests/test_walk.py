@@ -107,7 +107,7 @@ def remembering_options(monkeypatch):
 def fresh_labels(space):
     """With no cache and no earlier fit."""
     recipe, frame = space.recipe, space.source.load(space.recipe.reading).frame
-    prepare = covey.Prepare(scale=recipe.scale, log=recipe.log, roles=recipe.roles, weights=recipe.weights)
+    prepare = covey.Prepare(**recipe.preparation.changed())
     X, model = prepare.fit_transform(frame.iloc[kept_rows(recipe.aside, len(frame))]), model_for(recipe)
     return model.fit(X, None, *(by_kind(recipe.links) if isinstance(model, Steerable) else ())).labels_
 

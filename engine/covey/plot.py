@@ -6,14 +6,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+import pyarrow as pa
 
 from covey.analysis.how_many import gather
 from covey.analysis.numbering import cluster_name
-from covey.analysis.profiles import find_traits
+from covey.analysis.profiles import find_profiles, profile_rows
 from covey.analysis.projection import project
 from covey.analysis.run import Prepared
-from covey.data.prepare import Prepare, as_frame
-from covey.data.table import table_of
+from covey.data.inputs import read_input
+from covey.data.prepare import Prepare
+from covey.data.reading import Reading
+from covey.data.table import Table
 from covey.errors import CoveyError
 from covey.metrics.pairs import pair_scores
 from covey.plots.how_many import criteria_heatmap
@@ -32,14 +35,20 @@ def clusters(table: Any, labels: Any, prepare: Prepare | None = None) -> go.Figu
 def profiles(table: Any, labels: Any, prepare: Prepare | None = None) -> go.Figure:
     """Each cluster's typical value of each feature."""
     prepared, labels = _prepared(table, prepare), _checked(labels, table)
-    features, numbers = [each.name for each in prepared.preparation.encodings_], np.arange(labels.max() + 1)
-    traits = find_traits(prepared.table.frame[features], labels, {})
+    found, numbers = find_profiles(prepared, labels), np.arange(labels.max() + 1)
+    traits = {title: each for title, each in found.traits.items() if title in found.feature_titles}
     return traits_heatmap(traits, numbers, {number: cluster_name(number) for number in numbers.tolist()})
 
 
 def distribution(column: pd.Series, labels: Any) -> go.Figure:
     """One column, by cluster."""
-    return distribution_figure(as_frame(column.to_frame()).iloc[:, 0], _checked(labels, column), cluster_name)
+    labels = _checked(labels, column)
+    rows = profile_rows(labels)
+    plan, values = Prepare().plan(column.iloc[rows].to_frame())
+    (kind,) = plan.kinds.values()
+    if not (aspects := kind.aspects(values, plan.formats[kind.name].unit)):
+        raise CoveyError(f"“{kind.name}” has too many different values to draw.")
+    return distribution_figure(aspects[0], labels[rows], cluster_name)
 
 
 def silhouettes(X: Any, labels: Any) -> go.Figure:
@@ -53,10 +62,10 @@ def how_many(table: Any, most: int = 15, prepare: Prepare | None = None) -> go.F
 
 
 def _prepared(table: Any, prepare: Prepare | None) -> Prepared:
-    frame = as_frame(table)
-    prepare = prepare or Prepare().fit(frame)
-    made = table_of(frame, "table")
-    return Prepared(token_hex(), made, prepare, prepare.transform(frame), made, np.arange(len(frame)))
+    prepare = prepare or Prepare().fit(table)
+    frame = pd.DataFrame({name: column.values for name, column in read_input(table)[1].items()}, copy=False)
+    made = Table("table", pa.table({}), frame, "Generated", Reading())
+    return Prepared(token_hex(), made, prepare, prepare.transform(table), made, np.arange(len(frame)))
 
 
 def _checked(labels: Any, table: Any) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import pickle
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,10 @@ from sklearn.utils.validation import check_is_fitted
 from covey.data.encoder import Encoder
 from covey.data.files.formats import Cells
 from covey.data.large import sample_size
+from covey.data.names import free_name
 from covey.data.prepare import Prepare
 from covey.data.reading import Reading
-from covey.data.table import Table, free_name, with_values
+from covey.data.table import Table, with_values
 from covey.methods.auto.estimator import Auto
 from covey.methods.base import Clusterer
 from covey.methods.blocks import Blocks
@@ -32,8 +34,8 @@ def cluster(frame: Any, model: Clusterer | None = None, prepare: Prepare | None 
     model, prepare = Auto(random_state=0) if model is None else model, Prepare() if prepare is None else prepare
     seed = model.random_state if isinstance(model.random_state, int) else None
     sample = _sample(frame, sample_size(len(frame.columns), model.rows_wanted()), seed)
-    X = prepare.fit_transform(sample.frame)
-    encoder = Encoder(prepare.encodings_, sample.reading)
+    X = prepare.fit_transform(sample)
+    encoder = prepare.encoder_
     model.fit_blocks(X, Blocks(lambda work, _: _each(frame, encoder, work), on_executors(frame.sparkSession)))
     return _labelled(frame, encoder, model)
 
@@ -42,16 +44,15 @@ def assign(frame: Any, model: Clusterer, prepare: Prepare) -> Any:
     """`frame` with a `cluster` column, from any fitted model and the fitted `prepare` that made its matrix."""
     check_is_fitted(model)
     sample = _sample(frame, sample_size(len(frame.columns)), 0)
-    prepare.transform(sample.frame)  # a missing column is refused now, and not when the result is used
-    return _labelled(frame, Encoder(prepare.encodings_, sample.reading), model)
+    prepare.transform(sample)  # a missing column is refused now, and not when the result is used
+    return _labelled(frame, prepare.encoder_.for_table(sample), model)
 
 
 def _sample(frame: Any, size: int, seed: int | None) -> Table:
     rows = frame.count()
     share = min(1.0, (size + 5 * size**0.5) / max(1, rows))
     table = with_values(Cells(frame.sample(fraction=share, seed=seed).toArrow(), "Parquet", Reading(), [], [], []), "")
-    table.frame.attrs["whole_rows"] = rows
-    return table
+    return replace(table, file_rows=rows)
 
 
 def _gathered(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Table]:

@@ -15,6 +15,10 @@ def listed(items: Sequence[object], most: int = 5, last: str = "and") -> str:
     return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def quoted(text: object) -> str:
+    return f"“{text}”"
+
+
 def figure(value: float) -> str:
     """A number to about three digits, without an exponent where people would not write one."""
     size = abs(value)

@@ -8,14 +8,17 @@ import streamlit as st
 
 from covey.analysis.projection import project
 from covey.analysis.rows import typed_cells
-from covey.analysis.run import Prepared
+from covey.analysis.run import Prepared, plan_of
+from covey.data.plan import Plan
 from covey.data.sources import Generated
 from covey.data.table import Table
 from covey.errors import CoveyError
 from covey.plots.scatter import scatter_figure
 from covey.wording import counted
-from pages.data.columns import columns_table, preparation_controls
+from pages.data.columns import MOST_LISTED, columns_table
 from pages.data.drawing import canvas, take_strokes
+from pages.data.levels import levels_and_codes
+from pages.data.preparation import centring_control, preparation_controls
 from pages.data.reading import current_table, reading_controls, take_incoming
 from pages.data.source import source_controls
 from pages.widgets.chart import chart
@@ -56,6 +59,8 @@ def page() -> None:
             st.markdown(safe(" ".join([*table.notes, *prepared.preparation.notes()])))
         else:
             st.error(safe(problem))
+        if prepared and prepared.preparation.can_centre_ratings_:
+            centring_control()
         if len(table) < table.whole_rows:
             st.info(
                 "The file is too large to hold, so every page shows this sample. **Download labels** covers all rows."
@@ -65,13 +70,24 @@ def page() -> None:
             doubts = [*table.doubts[:_MOST_DOUBTS], *([f"{counted(more, 'more column')} to check."] * (more > 0))]
             st.warning("  \n".join(map(safe, doubts)) + " See **How it was read**.")
     tabs: dict[str, Callable[[], object]] = {
-        "Columns": lambda: columns_table(table, prepared),
+        "Columns": lambda: columns_table(table, _plan(prepared)),
+        "Levels and codes": lambda: levels_and_codes(table, _plan(prepared)),
         "Rows": lambda: _rows(table),
         "How it was read": lambda: reading_controls(table),
     }
     if prepared and isinstance(workspace().source, Generated):
         tabs = {"Picture": partial(_picture, prepared)} | tabs
     lazy_tabs("data tab", tabs)
+
+
+def _plan(prepared: Prepared | None) -> Plan:
+    """A table that cannot be prepared still shows its columns, so that the user can mend the cause."""
+    source, recipe = workspace().source, workspace().recipe
+    return (
+        prepared.preparation.plan_
+        if prepared
+        else wait_for("plan", (source.key, recipe), lambda: plan_of(source, recipe))
+    )
 
 
 def _picture(prepared: Prepared) -> None:
@@ -84,4 +100,4 @@ def _picture(prepared: Prepared) -> None:
 def _rows(table: Table) -> None:
     rows = np.arange(min(len(table), _PREVIEW_ROWS))
     st.caption(f"{'The first' if len(rows) < len(table) else 'All'} {len(rows):,} rows, as typed.")
-    plain_table(typed_cells(table, rows, list(table.frame.columns)))
+    plain_table(typed_cells(table, rows, list(table.frame.columns)[:MOST_LISTED]))

@@ -1,95 +1,116 @@
-"""The roles of the columns, and their preparation."""
+"""The role and the kind of each column."""
 
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from covey.analysis.run import Prepared
-from covey.data.cells.column import kind_of
-from covey.data.prepare import SCALES
-from covey.data.roles import ROLES, assign_roles
+from covey.data.kinds.registry import KINDS
+from covey.data.names import by_column
+from covey.data.plan import Plan
+from covey.data.roles import ROLES
 from covey.data.table import Table
-from pages.widgets.controls import control, editable_table, named
+from covey.errors import CoveyError
+from pages.widgets.controls import editable_table, named
 from pages.widgets.store import workspace
+from pages.widgets.text import safe
 
-_LOGS = {"auto": "Automatic", True: "Always", False: "Never"}
+MOST_LISTED = 1000
+_KIND_TITLES = {key: kind.title for key, kind in KINDS.items()}
 _ROLE_HELP = (
     "Features make the clusters. Describe-only columns are shown but not used. "
     "A reference label holds known groups to score against. An ID names the rows."
 )
+_KIND_HELP = "What the column holds, which decides how its rows are compared. Store numbers, say, are a category."
 
 
-def preparation_controls() -> None:
-    space = workspace()
-    with st.expander("Preparation"):
-        about = (
-            "Automatic leaves numbers that share a unit, such as x and y, as they are, and otherwise standardises "
-            "each column so that none dominates. Robust uses quartiles in place of the standard deviation."
-        )
-        control(
-            st.selectbox,
-            "Scaling",
-            "scale",
-            space.recipe.scale,
-            lambda new: space.edit(scale=new),
-            help=about,
-            **named(SCALES),
-        )
-        about = "Keeps a few huge values, as in spending, from crowding the rest. Automatic does so when it scales."
-        control(
-            st.selectbox,
-            "Logarithm of skewed columns",
-            "log",
-            space.recipe.log,
-            lambda new: space.edit(log=new),
-            help=about,
-            **named(_LOGS),
-        )
-
-
-def columns_table(table: Table, prepared: Prepared | None) -> None:
-    space = workspace()
-    roles = prepared.preparation.roles_ if prepared else assign_roles(table.frame, space.recipe.roles)
-    names = list(roles)
+def columns_table(table: Table, plan: Plan) -> None:
+    names, weights = list(plan.roles)[:MOST_LISTED], workspace().recipe.preparation.weights
 
     def store(row: int, column: str, value: Any) -> None:
         if column == "Weight":
-            space.edit(weights=space.recipe.weights | {names[row]: 1.0 if value is None else value})
-        else:
-            role = next(role for role, title in ROLES.items() if title == value)
-            others = {
-                name: old for name, old in space.recipe.roles.items() if old != role or role not in ("id", "label")
-            }
-            space.edit(roles=others | {names[row]: role})
+            chosen = dict.fromkeys(plan.kinds[names[row]].columns, 1.0 if value is None else value)
+            workspace().edit_preparation(weights=weights | chosen)
+        elif column == "Role":
+            _set_role([names[row]], _key_of(ROLES, value))
+        elif value in _KIND_TITLES.values():
+            _set_kind([names[row]], _key_of(_KIND_TITLES, value))
 
     rows = [
         {
             "Column": name,
-            "Role": ROLES[role],
-            "Why": reason,
-            "Weight": space.recipe.weights.get(name, 1.0) if role == "feature" else None,
-            "Read as": kind_of(table.frame[name]).capitalize().replace("Boolean", "Yes or no"),
+            "Role": ROLES[plan.roles[name].role],
+            "Kind": plan.kinds[name].title,
+            "Why": plan.roles[name].reason,
+            "Weight": weights.get(name, 1.0) if plan.roles[name].role == "feature" else None,
             "Example": table.example(name)[0],
             "Blank": table.blanks[name] or None,
         }
-        for name, (role, reason) in roles.items()
+        for name in names
     ]
-    st.caption("Covey has guessed each column's role. Double-click a role or a weight to change it.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        listed = f" These are the first {MOST_LISTED:,} columns." if len(names) < len(plan.roles) else ""
+        st.caption(
+            f"Covey has guessed what each column is. Double-click a role, a kind or a weight to change it.{listed}"
+        )
+        with st.popover("Change several at once", icon=":material/checklist:"):
+            _several_at_once(list(plan.roles))
+    kinds = list(dict.fromkeys([*_KIND_TITLES.values(), *(plan.kinds[name].title for name in names)]))
     editable_table(
         pd.DataFrame(rows).astype({"Weight": float, "Blank": float}),
         "roles",
-        ["Role", "Weight"],
+        ["Role", "Kind", "Weight"],
         store,
         height="content" if len(rows) <= 40 else 600,
         column_config={
             "Role": st.column_config.SelectboxColumn(options=list(ROLES.values()), required=True, help=_ROLE_HELP),
-            "Why": st.column_config.TextColumn(width=260),
+            "Kind": st.column_config.SelectboxColumn(options=kinds, required=True, help=_KIND_HELP),
+            "Why": st.column_config.TextColumn(width=290),
             "Weight": st.column_config.NumberColumn(
                 width=80, min_value=0.0, max_value=100.0, help="2 counts double, and 0 not at all."
             ),
+            "Example": st.column_config.TextColumn(width=170),
             "Blank": st.column_config.NumberColumn(
                 format="localized", help="Blank cells are filled. No row is dropped."
             ),
         },
     )
+
+
+def _several_at_once(names: list[str]) -> None:
+    def apply() -> None:
+        state = st.session_state
+        try:
+            picked = list(by_column(dict.fromkeys(state["several columns"]), names))
+        except CoveyError as error:
+            st.toast(safe(error))
+            return
+        if state["several kinds"]:
+            _set_kind(picked, state["several kinds"])
+        if state["several roles"]:
+            _set_role(picked, state["several roles"])
+
+    with st.form("several", clear_on_submit=True, border=False, width=420):
+        about = "Pick some, or type a pattern like Q* or a range like Q1..Q9."
+        st.multiselect(
+            "Columns", names[:MOST_LISTED], key="several columns", accept_new_options=True, placeholder=about
+        )
+        unchanged: dict[str, Any] = {"index": None, "placeholder": "Unchanged"}
+        with st.container(horizontal=True):
+            st.selectbox("Role", key="several roles", **named(ROLES), **unchanged)
+            st.selectbox("Kind", key="several kinds", **named(_KIND_TITLES), **unchanged)
+        st.form_submit_button("Apply", type="primary", on_click=apply)
+
+
+def _set_role(names: list[str], role: str) -> None:
+    roles = workspace().recipe.preparation.roles
+    others = {name: old for name, old in roles.items() if old != role or role not in ("id", "label")}
+    workspace().edit_preparation(roles=others | dict.fromkeys(names, role))
+
+
+def _set_kind(names: list[str], kind: str) -> None:
+    workspace().edit_preparation(kinds=workspace().recipe.preparation.kinds | dict.fromkeys(names, kind))
+
+
+def _key_of(titles: dict[str, str], title: str) -> str:
+    return next(key for key, each in titles.items() if each == title)

@@ -13,6 +13,7 @@ from covey.data.table import Table
 from covey.errors import CoveyError
 from covey.export.project import Project, is_project, open_project
 from covey.wording import listed
+from pages.data.columns import MOST_LISTED
 from pages.widgets.controls import control, editable_table, named
 from pages.widgets.frame import page_named
 from pages.widgets.jobs import wait_for
@@ -117,7 +118,7 @@ def _conventions_table(table: Table, source: Source, given: Reading, part: str) 
         value = next(value for value in titles if titles[value] == title)
         workspace().offer(source, replace(given, **{part: getattr(given, part) | {list(used)[row]: value}}))
 
-    if rows := [(name, titles[value], *table.example(name)) for name, value in used.items()]:
+    if rows := [(name, titles[value], *table.example(name)) for name, value in list(used.items())[:MOST_LISTED]]:
         config = {"Convention": st.column_config.SelectboxColumn(options=list(titles.values()), required=True)}
         frame = pd.DataFrame(rows, columns=["Column", "Convention", "Typed", "Read as"])
         editable_table(frame, part, ["Convention"], store, column_config=config)

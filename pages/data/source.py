@@ -19,7 +19,9 @@ _FIRST_ROWS = 2000
 def source_controls() -> None:
     space = workspace()
     source = space.incoming[0] if space.incoming else space.source
-    about = "CSV, TSV or TXT (gzipped too), Excel, Parquet or a saved project. It stays on Covey's computer."
+    about = (
+        "CSV, TSV or TXT (gzipped too), Excel, Parquet, SPSS, Stata or a saved project. It stays on Covey's computer."
+    )
     uploader("Upload your table", lambda name, data: space.offer(File(name, data)), help=about)
     titles = {name: each.title for name, each in SAMPLES.items()}
     titles |= {"generated": "Generate your own", "drawn": "Draw your own"}

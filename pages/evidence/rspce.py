@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from covey.analysis import rspce_evidence as evidence
-from covey.analysis.projection import Projection, axis_columns, project
+from covey.analysis.projection import Projection, axes_of, project
 from covey.methods.rspce.estimator import RSPCE
 from covey.plots.rspce import balls_figure, cdf_figure, k_by_blocks_figure, k_heatmap
 from covey.wording import counted, figure
@@ -78,9 +78,9 @@ def _centres(shown: Shown, projection: Projection) -> None:
 
 def _blocks(shown: Shown, projection: Projection) -> None:
     model, prepared = _model(shown), shown.result.prepared
-    columns, nearest = axis_columns(prepared), "Distance to the nearest centre"
+    columns, nearest = axes_of(prepared), "Distance to the nearest centre"
     st.markdown("**Does each block look like the whole table?** The curves should lie on top of each other.")
-    name = choice(st.selectbox, "Compare", "block check", nearest, options=[nearest, *columns], width=320)
+    name = choice(st.selectbox, "Compare", "block check", nearest, options=[nearest, *columns][:1000], width=320)
     key = ("blocks", shown.result.key, name)
     whole, comparisons = wait_for("tab", key, lambda: evidence.check_blocks(model, prepared.X, columns.get(name)))
     chart(cdf_figure(whole, "Whole table", comparisons, name), "block-cdfs")

@@ -6,7 +6,7 @@ import numpy as np
 import streamlit as st
 
 from covey.analysis.explanation import Explanation, explain, stability_of
-from covey.analysis.profiles import described_columns
+from covey.analysis.profiles import profile_rows
 from covey.analysis.rows import row_cells
 from covey.plots.profiles import distribution_figure, silhouette_figure, traits_heatmap
 from pages.explain import hand_over
@@ -30,7 +30,7 @@ def page() -> None:
         tabs = {
             "Clusters": partial(cards, shown, explanation, stability),
             "Column by column": partial(_heatmap, shown, explanation),
-            "One column": partial(_distribution, shown),
+            "One column": partial(_distribution, shown, explanation),
             "Borderline rows": partial(_borderline, shown, explanation),
             "Label a new file": partial(hand_over.new_file, shown),
         }
@@ -42,14 +42,17 @@ def _heatmap(shown: Shown, explanation: Explanation) -> None:
     chart(traits_heatmap(explanation.profiles.traits, shown.numbers, shown.names()), "traits")
 
 
-def _distribution(shown: Shown) -> None:
-    columns, names = described_columns(shown.result), shown.names()
-    column = choice(st.selectbox, "Column", "described", columns[0], options=columns, width=320)
-    chart(
-        distribution_figure(shown.result.prepared.table.frame[column], shown.labels, names.__getitem__), "distribution"
-    )
+def _distribution(shown: Shown, explanation: Explanation) -> None:
+    aspects, names = explanation.profiles.aspects, shown.names()
+    if not aspects:
+        st.caption("No column has values that recur enough to draw.")
+        return
+    column = choice(st.selectbox, "Column", "described", next(iter(aspects)), options=list(aspects), width=320)
+    labels = shown.labels[profile_rows(shown.result.labels)]
+    chart(distribution_figure(aspects[column], labels, names.__getitem__), "distribution")
     st.caption(
-        "A box holds the middle half of a cluster's rows, and its whiskers nine tenths. A category shows its shares."
+        "A box holds the middle half of a cluster's rows, and its whiskers nine tenths. Percentages are shares of "
+        "a cluster, and a line is its mean."
     )
 
 

@@ -70,8 +70,9 @@ def new_file(shown: Shown) -> None:
         return
 
     def work() -> tuple[Table, np.ndarray, Any, list[str]]:
-        labeller = labeller_of(shown)
-        return (table := labeller.read(new)), *labeller.assign(table)[:2], labeller.notes(table)
+        table = (labeller := labeller_of(shown)).read(new)
+        found, notes = labeller.assign(table)
+        return table, found.labels, found.is_unusual, notes
 
     key = ("assigned", shown.result.key, shown.numbers.tobytes(), new.key)
     table, labels, is_unusual, notes = wait_for("tab", key, lambda: cache.get(key, work))

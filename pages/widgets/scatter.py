@@ -8,7 +8,7 @@ import numpy as np
 import streamlit as st
 
 from covey.analysis.cache import cache
-from covey.analysis.projection import Projection, axis_columns, project
+from covey.analysis.projection import Projection, axes_of, is_flat, map_axes, project
 from covey.analysis.rows import row_cells
 from covey.analysis.run import Prepared
 from covey.plots.scatter import scatter_figure
@@ -20,16 +20,26 @@ from pages.widgets.text import safe
 from pages.widgets.workspace import Shown
 
 _HOVER_COLUMNS = 8
+_MOST_AXES = 1000
 
 
 def choose_projection(prepared: Prepared) -> Projection:
     """Draws its controls in the current container."""
-    columns, view, pair = list(axis_columns(prepared)), "pca", ()
-    if not len(columns) == prepared.X.shape[1] <= 2:
-        views = {"pca": "Overview"} | ({"pair": "Two columns"} if len(columns) > 1 else {})
+    columns, view, pair = list(axes_of(prepared))[:_MOST_AXES], "", ()
+    if not is_flat(prepared):
+        views = {"map": "Map"} if map_axes(prepared) else {}
+        views |= {"pca": "Overview"} | ({"pair": "Two columns"} if len(columns) > 1 else {})
         views |= {"tsne": "t-SNE"} if len(prepared.X) >= 10 and prepared.X.shape[1] > 1 else {}
         hidden = {"label_visibility": "collapsed"}
-        view = choice(st.segmented_control, "View", "view", "pca", required=True, **named(views), **hidden)
+        view = choice(
+            st.segmented_control,
+            "View",
+            "view on a map" if "map" in views else "view",
+            next(iter(views)),
+            required=True,
+            **named(views),
+            **hidden,
+        )
         if view == "pair":
             pair = tuple(
                 choice(st.selectbox, label, label, columns[place], options=columns, width=170, **hidden)

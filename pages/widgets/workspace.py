@@ -64,6 +64,9 @@ class Workspace:
     def edit(self, **changes: Any) -> None:
         self.recipe = replace(self.recipe, **changes)
 
+    def edit_preparation(self, **changes: Any) -> None:
+        self.recipe = self.recipe.preparing(**changes)
+
     def offer(self, source: Source, reading: Reading | None = None) -> None:
         self.incoming, self.is_drawing = (source, reading or Reading()), isinstance(source, Drawn)
 
@@ -95,12 +98,9 @@ class Workspace:
 
     def adopt(self, source: Source, reading: Reading, columns: list[str]) -> None:
         """Choices about columns survive a new reading of the same file, and nothing else."""
-        kept = columns if source.key == self.source.key else []
-        roles, weights = (
-            {name: each[name] for name in kept if name in each} for each in (self.recipe.roles, self.recipe.weights)
-        )
+        preparation = self.recipe.preparation.only(columns if source.key == self.source.key else [])
         self.source, self.incoming, self.shown = source, None, None
-        self.edit(reading=reading, roles=roles, weights=weights)
+        self.edit(reading=reading, preparation=preparation)
 
     def change_settings(self, changes: dict[str, Any]) -> None:
         """Only what differs from the defaults is kept."""

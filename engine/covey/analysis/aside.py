@@ -25,6 +25,10 @@ def kept_rows(aside: str, count: int) -> np.ndarray:
     return np.flatnonzero(np.unpackbits(np.frombuffer(packed, np.uint8), count=count) == 0)
 
 
+def aside_text(is_aside: np.ndarray) -> str:
+    return base64.b64encode(zlib.compress(np.packbits(is_aside).tobytes())).decode()
+
+
 def setting_aside(recipe: "Recipe", count: int, is_dropped: np.ndarray) -> "Recipe":
     """`is_dropped` marks rows among those that the recipe keeps. Links follow their rows."""
     if (~is_dropped).sum() < 2:
@@ -34,8 +38,7 @@ def setting_aside(recipe: "Recipe", count: int, is_dropped: np.ndarray) -> "Reci
     links = [
         link._replace(rows=tuple(int(places[row]) for row in link.rows if not is_dropped[row])) for link in recipe.links
     ]
-    aside = base64.b64encode(zlib.compress(np.packbits(is_aside).tobytes())).decode()
-    return replace(recipe, aside=aside, links=tuple(link for link in links if len(link.rows) > 1))
+    return replace(recipe, aside=aside_text(is_aside), links=tuple(link for link in links if len(link.rows) > 1))
 
 
 def keeping_the_rest(recipe: "Recipe", labels: np.ndarray, is_dropped: np.ndarray) -> "Recipe":

@@ -34,9 +34,11 @@ def describe(recipe: Recipe) -> str:
         for name, value in recipe.settings.items()
     ]
     parts += [counted(len(recipe.links), "link")] * bool(recipe.links) + [f"seed {recipe.seed}"] * bool(recipe.seed)
-    parts += [f"{recipe.scale} scaling"] * (recipe.scale != "auto") + ["own columns"] * bool(
-        recipe.roles or recipe.weights
-    )
+    changed = recipe.preparation.changed()
+    if scale := changed.pop("scale", None):
+        parts.append(f"{scale} scaling")
+    if changed:
+        parts.append("own columns")
     return ", ".join([method.title, *parts])
 
 

@@ -35,9 +35,9 @@ class Explanation(NamedTuple):
 
 def explain(result: Result) -> Explanation:
     def make() -> Explanation:
-        X, labels, table, profiles = result.prepared.X, result.labels, result.prepared.table, profiles_of(result)
+        X, labels, profiles = result.prepared.X, result.labels, profiles_of(result)
         rows = profile_rows(labels)
-        rules = find_rules(table.frame[profiles.features[:200]].iloc[rows], labels[rows], table.units)
+        rules = find_rules(profiles.features[:200], profiles.labels)
         silhouettes = pair_scores(X, labels, _SILHOUETTE_ROWS).silhouettes if result.k > 1 else np.full(len(X), np.nan)
         members = [rows[labels[rows] == cluster] for cluster in range(result.k)]
         typical = [

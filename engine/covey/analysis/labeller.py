@@ -1,6 +1,7 @@
 """What it takes to label new rows, as plain data."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -12,37 +13,39 @@ from covey.analysis.aside import SET_ASIDE
 from covey.analysis.numbering import renumbered
 from covey.analysis.profiles import profile_rows
 from covey.analysis.rows import ids_of
+from covey.data.audit import ENOUGH_TO_TELL, Findings, audit, check_readable, notes_on, shifts
 from covey.data.cells.text import as_text
 from covey.data.encoder import Encoder
-from covey.data.encoding import LevelEncoding, NumberEncoding
+from covey.data.inputs import cells_by_name
 from covey.data.large import Large
 from covey.data.matrix import sample_rows
-from covey.data.prepare import encode_table
+from covey.data.names import matched_names
 from covey.data.reading import Reading
+from covey.data.roles import counts_rows
 from covey.data.sources import File
-from covey.data.table import Table, distinct_names
+from covey.data.table import Table
 from covey.errors import CoveyError
 from covey.kernels.tree import build_tree
 from covey.methods.base import Rule
 from covey.methods.neighbours import nearest_of, neighbours
 from covey.metrics.centres import residuals
-from covey.wording import counted, listed
+from covey.wording import listed, quoted
 
 _KNOWN_ROWS = 5000
-_ENOUGH_TO_TELL = 20  # rows, for a wholly blank column to be a fault of the file
 _UNUSUAL = 1.5  # times as far from any known row as nearly all known rows are from each other
 
 
 class Labelled(NamedTuple):
     labels: np.ndarray
     is_unusual: np.ndarray | None = None  # unlike any clustered row
-    filled: int = 0  # blank cells
+    findings: Findings | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Labeller:
-    encodings: list[NumberEncoding | LevelEncoding]
+    encoder: Encoder
     reading: Reading  # how the original was read
+    corrections: Reading  # the part of that which the user gave
     points: np.ndarray  # centres or exemplars, times `weights`
     numbers: np.ndarray  # of their clusters
     weights: np.ndarray
@@ -53,55 +56,104 @@ class Labeller:
     labels: np.ndarray  # of the original's rows
     id_column: str | None
     pinned: dict[str, int]  # by ID: linked rows
+    pinned_digests: dict[str, str]  # where the ID only counts rows: of each one's prepared values
 
     @property
     def rule(self) -> Rule:
         return Rule(self.points, self.numbers, self.weights, self.reach or np.inf)
 
     def read(self, file: File | Large) -> Table:
-        """Where the new file leaves a doubt, the original's conventions settle it."""
-        table = file.load(Reading())
-        decimal = {name: mark for name, mark in self.reading.decimal.items() if name in table.guessed}
-        day_first = {name: first for name, first in self.reading.day_first.items() if name in table.guessed}
-        sheet = self.reading.sheet if self.reading.sheet in table.sheets else table.reading.sheet
-        wanted = Reading(sheet=sheet, decimal=decimal, day_first=day_first)
-        return file.load(wanted) if decimal or day_first or sheet != table.reading.sheet else table
+        """In the first way that finds the features: as the user corrected it, as it looks, or as the original was."""
+        tables, refusal = [], None
+        for reading in self._readings():
+            try:
+                table = file.load(reading)
+            except CoveyError as error:
+                refusal = refusal if reading != Reading() else error
+                continue
+            if self._has_features(table):
+                return self._in_its_encoding(table, file, reading)
+            tables.append(table)
+        if tables:
+            return max(tables, key=lambda table: len(matched_names(self.encoder.formats, table.frame)))
+        raise refusal or CoveyError(f"{file.name} cannot be read.")
 
-    def notes(self, table: Table) -> list[str]:
-        """What was made up for in a table that `assign` has taken."""
-        notes = [*table.doubts, *table.notes]
-        if blanks := {each.name: count for each in self.encodings if (count := int(table.blanks[each.name]))}:
-            notes.append(f"Filled {counted(sum(blanks.values()), 'blank cell')} in {listed(list(blanks))}.")
-        for each in self.encodings:
-            if isinstance(each, LevelEncoding) and (unseen := each.unseen(table.frame[each.name])):
-                notes.append(f"“{each.name}” has values that the clusters never saw: {listed(unseen)}.")
-        return notes
-
-    def check(self, table: Table) -> None:
-        """Refuse a table whose features are missing, of another kind or blank."""
-        numbers = [each for each in self.encodings if isinstance(each, NumberEncoding) or each.name not in table.frame]
-        if numbers:
-            encode_table(numbers, table.frame.iloc[sample_rows(len(table), _KNOWN_ROWS)])
-        empty = [f"“{each.name}”" for each in self.encodings if table.blanks[each.name] == len(table)]
-        if empty and len(table) >= _ENOUGH_TO_TELL:
+    def for_table(self, table: Table) -> tuple["Labeller", list[str]]:
+        """Ready for the table's batches, with what the user should check. Features that are unfit are refused."""
+        encoder = self.encoder.for_table(table)
+        cells = cells_by_name(table.meant.take(sample_rows(len(table), _KNOWN_ROWS)))
+        columns = encoder.read(cells)
+        check_readable(encoder, cells, columns)
+        own_names = matched_names(encoder.formats, table.frame)
+        empty = [quoted(name) for name, own in own_names.items() if table.blanks[own] == len(table)]
+        if empty and len(table) >= ENOUGH_TO_TELL:
             raise CoveyError(f"Every cell of {listed(empty)} is blank, so the rows cannot be placed.")
+        units = {name: table.formats[own].unit if own in table.formats else "" for name, own in own_names.items()}
+        notes = [
+            *table.file_doubts,
+            *self._unsettled(table, own_names),
+            *table.notes,
+            *shifts(encoder, units, encoder.values(columns)),
+        ]
+        return replace(self, encoder=encoder), notes
 
-    def assign(self, table: Table) -> Labelled:
-        self.check(table)
-        X, found = self.label(table.cells, table.reading, flags=True)
-        return found._replace(labels=self.labels) if sha256(X.data).hexdigest() == self.digest else found
+    def assign(self, table: Table) -> tuple[Labelled, list[str]]:
+        """With notes on what was made up for."""
+        labeller, notes = self.for_table(table)
+        X, found = labeller.label(table.meant, flags=True)
+        if sha256(X.data).hexdigest() == self.digest:
+            found = found._replace(labels=self.labels)
+        return found, notes + notes_on(found.findings or Counter(), self.encoder.formats)
 
-    def label(self, cells: pa.Table, reading: Reading, flags: bool = False) -> tuple[np.ndarray, Labelled]:
-        """Any batch of a table that passed `check`: its matrix, and its labels."""
-        values = Encoder(self.encodings, reading).values(cells)
-        X, names = encode_table(self.encodings, values), distinct_names(cells.column_names)
-        labels, blanks = self.rule.label(X), sum(column.isna().to_numpy() for _, column in values.items())
-        if self.pinned and self.id_column in names:
-            ids = as_text(cells.column(names.index(self.id_column))).to_pandas().str.strip()
-            labels = np.where(ids.isin(self.pinned), ids.map(self.pinned).fillna(0).to_numpy(np.int32), labels)
-        # Filling makes a row that is mostly blank look average.
-        is_unusual = self._is_far(X) | (blanks > len(self.encodings) / 2) if flags else None
-        return X, Labelled(labels, is_unusual, int(np.sum(blanks)))
+    def label(self, batch: pa.Table, flags: bool = False) -> tuple[np.ndarray, Labelled]:
+        """Any batch of cells: its matrix, and its labels."""
+        cells = cells_by_name(batch)
+        columns = self.encoder.read(cells)
+        values = self.encoder.values(columns)
+        X = self.encoder.encode(values)
+        labels, is_unusual = self.rule.label(X), None
+        for own_name in matched_names([self.id_column or ""], cells).values() if self.pinned else ():
+            self._pin(labels, cells[own_name], X)
+        if flags:  # filling makes a row that is mostly blank look average
+            blanks = np.sum([each.isna().to_numpy() for each in values.values()], axis=0)
+            is_unusual = self._is_far(X) | (blanks > len(values) / 2)
+        return X, Labelled(labels, is_unusual, audit(self.encoder, cells, columns, values))
+
+    def _unsettled(self, table: Table, own_names: dict[str, str]) -> list[str]:
+        """Doubts about conventions that the original does not settle either."""
+        formats = self.encoder.formats
+        unknown = [
+            own for name, own in own_names.items() if not formats[name].decimal and formats[name].day_first is None
+        ]
+        return [table.column_doubts[own] for own in unknown if own in table.guessed and own in table.column_doubts]
+
+    def _readings(self) -> list[Reading]:
+        layouts = [
+            Reading(each.sheet, None, each.separator, each.header_row) for each in (self.corrections, self.reading)
+        ]
+        readings = [layouts[0], Reading(self.reading.sheet), Reading(), layouts[1], replace(layouts[1], sheet=None)]
+        readings.append(replace(layouts[1], encoding=self.reading.encoding))
+        return [each for place, each in enumerate(readings) if each not in readings[:place]]
+
+    def _has_features(self, table: Table) -> bool:
+        return len(matched_names(self.encoder.formats, table.frame)) == len(self.encoder.formats)
+
+    def _in_its_encoding(self, table: Table, file: File | Large, reading: Reading) -> Table:
+        """Unicode shows itself. Any other encoding is a guess, and the original's is the better one."""
+        found, original = table.reading.encoding, self.reading.encoding
+        if found == original or any(not each or each.startswith(("utf", "ascii")) for each in (found, original)):
+            return table
+        try:
+            return file.load(replace(reading, encoding=original))
+        except CoveyError:
+            return table
+
+    def _pin(self, labels: np.ndarray, id_cells: pa.ChunkedArray, X: np.ndarray) -> None:
+        """Row 7 of another file is another row, so a mere counter holds only where the values are the same too."""
+        ids = as_text(id_cells).to_pandas().str.strip()
+        for row in np.flatnonzero(ids.isin(self.pinned)).tolist():
+            if not self.pinned_digests or self.pinned_digests.get(ids[row]) == row_digest(X[row]):
+                labels[row] = self.pinned[ids[row]]
 
     def _is_far(self, X: np.ndarray) -> np.ndarray:
         """A few known rows vouch for most new ones, which spares them the search among all."""
@@ -111,25 +163,36 @@ class Labeller:
         return is_far
 
 
+def row_digest(row: np.ndarray) -> str:
+    return sha256(row.astype("<f4").data).hexdigest()[:16]
+
+
+def is_row_counter(table: Table, id_column: str | None) -> bool:
+    return id_column in table.frame and counts_rows(table.frame[id_column], table.thinning)
+
+
 def labeller_of(answer: Answer) -> Labeller:
+    if saved := answer.result.saved:
+        return saved
     prepared, model = answer.result.prepared, answer.result.model
-    encodings, (points, clusters, weights, reach) = prepared.preparation.encodings_, model.rule()
+    encoder, (points, clusters, weights, reach) = prepared.preparation.encoder_, model.rule()
     clustered = np.flatnonzero(answer.labels >= 0)
     known = prepared.X[clustered[sample_rows(len(clustered), _KNOWN_ROWS)]]
-    gaps = (
-        neighbours(build_tree(distinct := np.unique(known, axis=0)), min(2, len(distinct)))[1][:, -1]
-        if len(known)
-        else np.zeros(1)
-    )
-    linked = [row for link in answer.result.recipe.links for row in link.rows] if prepared.column_with("id") else []
-    whole = prepared.X if prepared.whole is prepared.table else encode_table(encodings, prepared.whole.frame)
+    distinct = np.unique(known, axis=0)
+    gaps = neighbours(build_tree(distinct), min(2, len(distinct)))[1][:, -1] if len(known) else np.zeros(1)
+    id_column = prepared.column_with("id")
+    linked = [row for link in answer.result.recipe.links for row in link.rows] if id_column else []
+    ids = ids_of(prepared, linked)
+    digests = zip(ids, map(row_digest, prepared.X[linked]), strict=True)
+    whole = prepared.X if prepared.whole is prepared.table else encoder.matrix(prepared.whole.meant)
     numbers = renumbered(clusters, answer.numbers)
     if prepared.whole is not prepared.table:  # rows like those set aside must be set aside too
         rows = profile_rows(answer.all_labels() - SET_ASIDE)
         points, numbers = whole[rows] * weights, answer.all_labels()[rows]
     return Labeller(
-        encodings,
+        encoder,
         prepared.whole.reading,
+        answer.result.recipe.reading,
         points,
         numbers,
         weights,
@@ -138,6 +201,7 @@ def labeller_of(answer: Answer) -> Labeller:
         float(np.quantile(gaps, 0.998)),
         sha256(whole.data).hexdigest(),
         answer.all_labels(),
-        prepared.column_with("id"),
-        dict(zip(ids_of(prepared, linked), answer.labels[linked].tolist(), strict=True)),
+        id_column,
+        dict(zip(ids, answer.labels[linked].tolist(), strict=True)),
+        dict(digests) if is_row_counter(prepared.whole, id_column) else {},
     )

@@ -8,7 +8,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from covey.analysis.cache import cache
 from covey.analysis.run import Prepared
-from covey.data.encoding import NumberEncoding
+from covey.data.kinds.base import Axis
 from covey.data.matrix import sample_rows
 from covey.progress import report
 
@@ -18,15 +18,16 @@ TSNE_ROWS = 2000
 
 @dataclass(frozen=True, eq=False)
 class Projection:
-    """A linear map from the prepared matrix, or else (for t-SNE) the places of some of its rows."""
+    """Two features, two principal components, or else (for t-SNE) the places of some of the rows."""
 
     key: str
     rows: np.ndarray  # those that are drawn
     titles: tuple[str, str]
     caption: str
     origin: np.ndarray
-    axes: np.ndarray | None = None  # columns by 2
-    encodings: tuple[NumberEncoding, ...] = ()  # where the axes are columns: they are shown in their own units
+    components: np.ndarray | None = None  # columns by 2
+    axes: tuple[Axis, ...] = ()  # where it shows features as they are, in their own units
+    spans: tuple[tuple[float, float], ...] = ()  # the least and the most on each of those
     landmarks: tuple[np.ndarray, np.ndarray] | None = None  # rows of the matrix, and their places
     aspect: float | None = 1.0  # the length of a unit of y over that of x, if it is fixed
 
@@ -36,53 +37,78 @@ class Projection:
     def flatten(self, X: np.ndarray) -> np.ndarray:
         if self.landmarks is not None:
             return self.landmarks[1][cdist(X, self.landmarks[0]).argmin(axis=1)]
-        return (X - self.origin) @ self.axes
+        if self.axes:
+            flat = [axis.flatten(X) for axis in self.axes]
+            return np.column_stack([*flat, np.zeros(len(X))][:2])
+        return (X - self.origin) @ self.components
 
     def in_units(self, plane: np.ndarray) -> np.ndarray:
         shown = plane.copy()
-        for axis, encoding in enumerate(self.encodings):
-            shown[:, axis] = encoding.decode(plane[:, axis])
+        for place, axis in enumerate(self.axes):
+            shown[:, place] = axis.decode(plane[:, place])
         return shown
 
     def place(self, X: np.ndarray) -> np.ndarray:
         return self.in_units(self.flatten(X))
 
 
-def axis_columns(prepared: Prepared) -> dict[str, tuple[int, NumberEncoding]]:
-    """The features that can be an axis, each with its place in the matrix."""
-    encodings = prepared.preparation.encodings_
-    places = np.cumsum([0, *(len(each.names()) for each in encodings)])
-    return {
-        each.name: (int(place), each)
-        for place, each in zip(places, encodings, strict=False)
-        if isinstance(each, NumberEncoding)
-    }
+def axes_of(prepared: Prepared) -> dict[str, Axis]:
+    """What a chart can show as it is, by title. Each flattens the whole matrix."""
+
+    def make() -> dict[str, Axis]:
+        encoder = prepared.preparation.encoder_
+        features = zip(encoder.kinds, encoder.blocks, encoder.weights, strict=True)
+        return {axis.title: _placed(axis, block, weight) for kind, block, weight in features for axis in kind.axes()}
+
+    return cache.get(("axes", prepared.key), make)
 
 
-def project(prepared: Prepared, view: str = "pca", pair: tuple[str, ...] = ()) -> Projection:
-    """`view` is "pca", "pair" or "tsne". One or two features are always drawn as they are."""
-    if len(axis_columns(prepared)) == prepared.X.shape[1] <= 2:
-        view, pair = "pair", tuple(axis_columns(prepared))
+def is_flat(prepared: Prepared) -> bool:
+    """Whether two axes show all that there is."""
+    return len(axes_of(prepared)) <= 2 and all(kind.axes() for kind in prepared.preparation.encodings_)
+
+
+def map_axes(prepared: Prepared) -> tuple[str, ...]:
+    """The titles of the first place's longitude and latitude, if a place is among the features."""
+    return tuple(title for title, axis in axes_of(prepared).items() if axis.is_bearing)[:2]
+
+
+def project(prepared: Prepared, view: str = "", pair: tuple[str, ...] = ()) -> Projection:
+    """`view` is "map", "pca", "pair" or "tsne"; by default the first that applies. A flat table is drawn as it is."""
+    if is_flat(prepared):
+        view, pair = "pair", tuple(axes_of(prepared))
+    elif view in ("", "map"):
+        pair = map_axes(prepared)
+        view = "pair" if pair else "pca"
     key = f"{prepared.key} {view} {pair if view == 'pair' else ''}"
     makers = {"pca": _principal, "tsne": _tsne, "pair": lambda prepared, key: _pair(prepared, key, pair)}
     return cache.get(("projection", key), lambda: makers[view](prepared, key))
 
 
+def _placed(axis: Axis, block: slice, weight: float) -> Axis:
+    return axis._replace(
+        flatten=lambda X: axis.flatten(X[:, block] / weight) * weight,
+        decode=lambda flat: axis.decode(flat / weight),
+        unit=axis.unit and axis.unit / weight,
+    )
+
+
 def _pair(prepared: Prepared, key: str, pair: tuple[str, ...]) -> Projection:
-    X, chosen = prepared.X, [axis_columns(prepared)[name] for name in pair]
-    rows, encodings = sample_rows(len(X), DRAWN_ROWS), tuple(encoding for _, encoding in chosen)
-    axes = np.zeros((X.shape[1], 2))
-    axes[[place for place, _ in chosen], range(len(chosen))] = 1
-    caption, aspect = "", None
-    if X.shape[1] > 2:
-        spreads = X[rows].var(axis=0)
-        caption = f"These two columns hide {1 - spreads @ axes.max(axis=1) / (spreads.sum() or 1):.0%} of the spread."
+    X, axes = prepared.X, tuple(axes_of(prepared)[title] for title in pair)
+    rows, caption, aspect = sample_rows(len(X), DRAWN_ROWS), "", None
+    if not is_flat(prepared):
+        shown = sum(axes_of(prepared)[title].flatten(X[rows]).var() for title in set(pair))
+        hidden = max(0, 1 - shown / (X[rows].var(axis=0).sum() or 1))
+        caption = f"These two columns hide {hidden:.0%} of the spread."
     elif len(pair) == 1:
         caption = "There is one feature, so the rows are spread upwards at random."
-    elif not any(each.log_unit or each.kind == "date" for each in encodings):
-        aspect = encodings[0].unit / encodings[1].unit
+    is_to_scale = len(pair) == 2 and (is_flat(prepared) or pair == map_axes(prepared))
+    if is_to_scale and axes[0].unit and axes[1].unit:
+        aspect = axes[0].unit / axes[1].unit
     titles = (pair[0], pair[1] if len(pair) > 1 else "")
-    return Projection(key, rows, titles, caption, np.zeros(X.shape[1]), axes, encodings, aspect=aspect)
+    drawn = [axis.decode(axis.flatten(X[rows])) for axis in axes]
+    spans = tuple((float(each.min()), float(each.max())) for each in drawn)
+    return Projection(key, rows, titles, caption, np.zeros(X.shape[1]), axes=axes, spans=spans, aspect=aspect)
 
 
 def _principal(prepared: Prepared, key: str) -> Projection:

@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 
 from covey.analysis.run import Prepared
 from covey.data.cells.text import as_text
-from covey.data.table import Table, free_name
+from covey.data.names import free_name
+from covey.data.table import Table
 from covey.errors import CoveyError
 
 

@@ -7,7 +7,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist, pdist
 from scipy.stats import ks_2samp, norm
 
-from covey.data.encoding import NumberEncoding
+from covey.data.kinds.base import Axis
 from covey.data.matrix import sample_rows
 from covey.methods.kmeans import KMeans
 from covey.methods.lloyd import lloyd, nearest
@@ -110,12 +110,10 @@ def compare(name: str, values: np.ndarray, reference: np.ndarray) -> Comparison:
     return Comparison(name, values, float(test.statistic), float(test.pvalue), z, float(2 * norm.sf(abs(z))))
 
 
-def check_blocks(
-    model: RSPCE, X: np.ndarray, column: tuple[int, NumberEncoding] | None
-) -> tuple[np.ndarray, list[Comparison]]:
+def check_blocks(model: RSPCE, X: np.ndarray, column: Axis | None) -> tuple[np.ndarray, list[Comparison]]:
     """Do the blocks look like the table (Definition 1)? In a column, or else in the distance to the nearest centre."""
     values = (
-        column[1].decode(X[:, column[0]]) if column else np.sqrt(residuals(X, model.cluster_centers_, model.labels_))
+        column.decode(column.flatten(X)) if column else np.sqrt(residuals(X, model.cluster_centers_, model.labels_))
     )
     whole = np.sort(values[sample_rows(len(values), 4 * _REFERENCE_ROWS)])
     return whole, [compare(f"Block {place + 1}", values[rows], whole) for place, rows in enumerate(model.blocks_)]

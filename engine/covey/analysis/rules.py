@@ -1,20 +1,13 @@
 """A short rule for each cluster, in the table's own units."""
 
-from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from covey.analysis.profiles import has_levels, shown
-from covey.data.cells.column import kind_of
-from covey.data.encoding import as_numbers, levels_of
+from covey.data.aspects import Aspect
 from covey.progress import checkpoint
-from covey.wording import figure
 
 _MOST_CONDITIONS = 3
-_CUTS = 24
-_LEVELS = 30
 _WORTH_A_CONDITION = 0.02
 _ALMOST_ALL = 0.95
 
@@ -29,11 +22,9 @@ class Rule(NamedTuple):
         return f"It catches {self.recall:.0%} of the cluster (recall) with {self.precision:.0%} precision."
 
 
-def find_rules(frame: pd.DataFrame, labels: np.ndarray, units: Mapping[str, str]) -> dict[int, Rule]:
+def find_rules(aspects: list[Aspect], labels: np.ndarray) -> dict[int, Rule]:
     """Add the condition that raises the F-score most, up to three times. Rows are sets of bits."""
-    found = [
-        each for name, values in frame.items() for each in _conditions(str(name), values, units.get(str(name), ""))
-    ]
+    found = [(text, is_level, np.packbits(rows)) for each in aspects for text, is_level, rows in each.conditions()]
     texts, kinds, masks = zip(*found, strict=True) if found else ((), (), ())
     bits, rules = np.array(masks), {}
     for cluster in np.unique(labels[labels >= 0]).tolist() if found else []:
@@ -60,24 +51,3 @@ def find_rules(frame: pd.DataFrame, labels: np.ndarray, units: Mapping[str, str]
 
 def _count(bits: np.ndarray) -> np.ndarray:
     return np.bitwise_count(bits).sum(axis=-1, dtype=np.int64)
-
-
-def _conditions(name: str, values: pd.Series, unit: str) -> Iterator[tuple[str, bool, np.ndarray]]:
-    """Each with whether it names a single level, and the rows that meet it."""
-    if has_levels(values):
-        codes, levels = levels_of(values)
-        for place in np.argsort(-np.bincount(codes))[:_LEVELS].tolist():
-            level = {"": "blank", "True": "yes", "False": "no"}.get(levels[place], levels[place])
-            yield f"{name} is {level}", True, np.packbits(codes == place)
-            if len(levels) > 2:
-                yield f"{name} is not {level}", False, np.packbits(codes != place)
-        return
-    numbers, is_date = as_numbers(values), kind_of(values) == "date"
-    if (is_blank := np.isnan(numbers)).any():
-        yield f"{name} is blank", True, np.packbits(is_blank)
-    cuts = np.quantile(numbers[~is_blank], np.linspace(0.01, 0.99, _CUTS), method="lower") if not is_blank.all() else []
-    # Cuts are rounded as they are printed, so that the figures are those of the rule as read.
-    for cut in sorted({round(cut) if is_date or abs(cut) >= 100 else float(figure(cut)) for cut in cuts}):
-        text = shown(cut, "date" if is_date else unit)
-        yield f"{name} ≥ {text}", False, np.packbits(numbers >= cut)
-        yield f"{name} < {text}", False, np.packbits(numbers < cut)

@@ -3,6 +3,7 @@
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,11 +11,12 @@ from covey.analysis.aside import kept_rows
 from covey.analysis.cache import cache
 from covey.analysis.recipe import Recipe
 from covey.constraints.links import Links, by_kind
+from covey.data.plan import Plan
 from covey.data.prepare import Prepare
 from covey.data.reading import Reading
 from covey.data.roles import column_with
 from covey.data.sources import Source
-from covey.data.table import Table
+from covey.data.table import Table, with_rows_to_group
 from covey.errors import CoveyError
 from covey.kernels.tree import build_tree
 from covey.methods.base import Clusterer, Steerable
@@ -26,6 +28,9 @@ from covey.methods.structure import Structure, find_structure
 from covey.metrics.labelling import as_codes
 from covey.parameters import parameters_of
 from covey.wording import listed
+
+if TYPE_CHECKING:
+    from covey.analysis.labeller import Labeller
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,10 +64,11 @@ class Prepared:
     def settled(self, recipe: Recipe) -> Recipe:
         """With what was worked out here written in, since fewer rows or another format may not show it."""
         reading = replace(recipe.reading, decimal=self.whole.reading.decimal, day_first=self.whole.reading.day_first)
-        ids = {name: "id" for name in [self.column_with("id")] if name and "id" not in recipe.roles.values()}
-        return replace(
-            recipe, reading=reading if self.whole.sampled_rows is not None else recipe.reading, roles=ids | recipe.roles
-        )
+        roles = recipe.preparation.roles
+        ids = {name: "id" for name in [self.column_with("id")] if name and "id" not in roles.values()}
+        if self.whole.sampled_rows is not None:
+            recipe = replace(recipe, reading=reading)
+        return recipe.preparing(roles=ids | roles)
 
     @cached_property
     def reference(self) -> np.ndarray | None:
@@ -79,6 +85,7 @@ class Result:
     fitted: Clusterer  # the recipe's method
     model: Clusterer  # what labels the rows: that method or, where it saw one cluster, the best split
     structure: Structure | None  # tested when the method sees one cluster
+    saved: "Labeller | None" = None  # that of a project whose saved labels stand
 
     @property
     def refittable(self) -> Clusterer:
@@ -98,20 +105,26 @@ class Result:
 
 
 def load(source: Source, reading: Reading) -> Table:
-    return cache.get(("table", source.key, repr(reading)), lambda: source.load(reading))
+    return cache.get(("table", source.key, repr(reading)), lambda: with_rows_to_group(source.load(reading)))
 
 
 def prepare(source: Source, recipe: Recipe) -> Prepared:
-    key = source.key + recipe.key("reading", "roles", "scale", "log", "weights", "aside")
+    key = source.key + recipe.key("reading", "preparation", "aside")
 
     def make() -> Prepared:
         whole = load(source, recipe.reading)
         rows = kept_rows(recipe.aside, len(whole))
         table = whole.only(rows) if recipe.aside else whole
-        preparation = Prepare(scale=recipe.scale, log=recipe.log, roles=recipe.roles, weights=recipe.weights)
-        return Prepared(key, table, preparation, preparation.fit_transform(table.frame), whole, rows)
+        preparation = Prepare(**recipe.preparation.changed())
+        return Prepared(key, table, preparation, preparation.fit_transform(table), whole, rows)
 
     return cache.get(("prepared", key), make)
+
+
+def plan_of(source: Source, recipe: Recipe) -> Plan:
+    """What each column is taken for. Choices that do not fit the table are left out."""
+    table = load(source, recipe.reading)
+    return Prepare(**replace(recipe.preparation, orders={}).only(list(table.frame)).changed()).plan(table)[0]
 
 
 def check_recipe(source: Source, recipe: Recipe) -> Prepared:

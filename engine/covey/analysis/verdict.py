@@ -19,11 +19,20 @@ class Verdict(NamedTuple):
     slice_k: int | None = None  # a split by k-means that is worth offering
 
 
-def verdict_of(result: Result) -> Verdict:
-    return cache.get(("verdict", result.key), lambda: _judge(result))
+def verdict_of(result: Result, noise: int | None = None) -> Verdict:
+    """`noise` is the count in the whole file, where the result is of a sample."""
+    return cache.get(("verdict", result.key, noise), lambda: _judge(result, noise))
 
 
-def _judge(result: Result) -> Verdict:
+def _found(result: Result, noise: int | None) -> str:
+    is_sampled = noise is None and result.prepared.table.sampled_rows is not None
+    noise = len(result.labels) - int(result.sizes.sum()) if noise is None else noise
+    if not noise:
+        return counted(result.k, "cluster")
+    return f"{counted(result.k, 'cluster')}, and {counted(noise, 'sampled row' if is_sampled else 'row')} of noise"
+
+
+def _judge(result: Result, noise: int | None) -> Verdict:
     title, structure = result.fitted.title, result.structure
     if isinstance(result.model, SavedModel):
         caution = "This version of Covey would cluster the rows a little differently. Any change of setting does so."
@@ -37,9 +46,7 @@ def _judge(result: Result) -> Verdict:
     if structure and not structure.exists:
         caution = "No split is tighter than in a shapeless cloud. You can still slice the rows into handy groups."
         return Verdict("No natural clusters.", caution, structure.best_k)
-    noise = len(result.labels) - result.sizes.sum()
-    found = counted(result.k, "cluster") + (f", and {counted(noise, 'row')} of noise" if noise else "")
-    headline = f"{found}. {result.model.support_sentence()}".strip()
+    headline = f"{_found(result, noise)}. {result.model.support_sentence()}".strip()
     if structure:
         return Verdict(headline, f"With these settings {title} parts no groups, though some exist.", structure.best_k)
     if (silhouette := _rough_silhouette(result)) >= WEAK_SILHOUETTE:

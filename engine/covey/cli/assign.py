@@ -1,14 +1,14 @@
 """covey assign"""
 
-from collections import Counter
 from pathlib import Path
 
 import numpy as np
 
 from covey.cli import Parser
 from covey.cli.inputs import add_input, opened, streaming
-from covey.cli.output import add_output, check_outputs, report_to_terminal, whole_file_notes
+from covey.cli.output import add_output, check_outputs, report_to_terminal
 from covey.cli.progress import showing_progress
+from covey.data.audit import notes_on
 from covey.data.large import Large
 from covey.data.table import file_bytes
 from covey.export.files import replacing
@@ -30,11 +30,13 @@ def main(arguments: list[str]) -> None:
     with showing_progress(), replacing(options.out) as file, opened(options) as source:
         labeller, table = project.labeller, project.labeller.read(source)
         if isinstance(source, Large):
+            labeller, notes = labeller.for_table(table)
             with streaming(source, table.reading, options.out.parent) as stream:
-                counts = assign_whole(labeller, table, stream, file, format, project.names)
+                tally = assign_whole(labeller, table, stream, file, format, project.names)
+            notes, unusual = notes + notes_on(tally.findings, labeller.encoder.formats), tally.unusual
         else:
-            labels, is_unusual, _ = labeller.assign(table)
-            write_labels(table, labels, file, format, project.names, is_unusual)
-            counts = Counter(unusual=int(np.count_nonzero(np.asarray(is_unusual))))
-    summary = f"Wrote {counted(table.whole_rows, 'row')} to {options.out}. Unlike any cluster: {counts['unusual']:,}."
-    report_to_terminal(whole_file_notes(table, labeller.notes(table), counts), summary)
+            found, notes = labeller.assign(table)
+            write_labels(table, found.labels, file, format, project.names, found.is_unusual)
+            unusual = int(np.count_nonzero(np.asarray(found.is_unusual)))
+    summary = f"Wrote {counted(table.whole_rows, 'row')} to {options.out}. Unlike any cluster: {unusual:,}."
+    report_to_terminal(notes, summary)

@@ -1,24 +1,24 @@
 """covey cluster"""
 
-from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
 
 from covey.analysis.answer import Answer
-from covey.analysis.run import model_for, run
+from covey.analysis.run import Result, model_for, run
 from covey.analysis.verdict import verdict_of
 from covey.cli import Parser
 from covey.cli.inputs import add_input, opened, streaming
-from covey.cli.output import add_output, check_outputs, report_to_terminal, whole_file_notes
+from covey.cli.output import add_output, check_outputs, report_to_terminal
 from covey.cli.progress import showing_progress
 from covey.cli.recipe_options import add_recipe_options, recipe_of
+from covey.data.audit import notes_on
 from covey.data.large import Large
 from covey.export.files import replacing
 from covey.export.labels import format_of, write_labels
 from covey.export.project import write_project
-from covey.scale.whole import fit_whole, write_whole
+from covey.scale.whole import Tally, fit_whole, write_whole
 from covey.wording import counted
 
 
@@ -35,7 +35,7 @@ def main(arguments: list[str]) -> None:
     options = parser.parse_args(arguments)
     if not (outputs := list(filter(None, [options.out, options.save]))):
         parser.error("Give --out, --save or both")
-    recipe, format, counts = recipe_of(options), options.out and format_of(options.out), Counter[str]()
+    recipe, format, tally = recipe_of(options), options.out and format_of(options.out), None
     check_outputs([options.file], outputs)
     with showing_progress(), ExitStack() as stack:
         project, file = (path and stack.enter_context(replacing(path)) for path in (options.save, options.out))
@@ -45,13 +45,23 @@ def main(arguments: list[str]) -> None:
             result = fit_whole(source, recipe, stream)
         else:
             result = run(source, recipe)
-        answer, verdict, table = Answer(result, np.arange(result.k)), verdict_of(result), result.prepared.table
+        answer, table = Answer(result, np.arange(result.k)), result.prepared.table
         if file and isinstance(source, Large):
-            counts = write_whole(answer, stream, file, format, None)
+            tally = write_whole(answer, stream, file, format, None)
         elif file:
             write_labels(table, result.labels, file, format)
         if project:
             write_project(source, answer, [], project)
-    notes = [*table.doubts, *table.notes, *result.prepared.preparation.notes(), verdict.caution, *result.model.notes_]
+        verdict = verdict_of(result, tally.noise if tally else None)
     wrote = f"Wrote {counted(table.whole_rows, 'row')} to {options.out}." if file else f"Saved {options.save}."
-    report_to_terminal(whole_file_notes(table, notes, counts), f"{verdict.headline} {wrote}")
+    report_to_terminal([*_notes(result, tally), verdict.caution], f"{verdict.headline} {wrote}")
+
+
+def _notes(result: Result, tally: Tally | None) -> list[str]:
+    table, preparation = result.prepared.table, result.prepared.preparation
+    notes = [*table.doubts, *table.notes, *preparation.notes(with_blanks=not tally), *result.model.notes_]
+    if len(table) < table.whole_rows:
+        notes.insert(0, f"From a random {len(table):,} of the {table.whole_rows:,} rows:")
+    if tally and tally.findings:
+        notes += ["In the whole file:", *notes_on(tally.findings, preparation.formats_)]
+    return notes

@@ -9,11 +9,11 @@ from tempfile import TemporaryDirectory
 from pyarrow import parquet
 
 from covey.data.large import Large
+from covey.data.names import distinct_names
 from covey.data.reading import Reading
 from covey.data.sources import File, source_at
 from covey.data.streams.base import Stream
 from covey.data.streams.parquet import ParquetStream
-from covey.data.table import distinct_names
 from covey.errors import CoveyError
 from covey.scale.executors import on_executors, session
 

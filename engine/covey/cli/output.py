@@ -2,13 +2,10 @@
 
 import argparse
 import sys
-from collections import Counter
 from itertools import combinations
 from pathlib import Path
 
-from covey.data.table import Table
 from covey.errors import CoveyError
-from covey.wording import counted
 
 
 def add_output(parser: argparse.ArgumentParser, required: bool = True) -> None:
@@ -21,15 +18,6 @@ def check_outputs(inputs: list[Path], outputs: list[Path]) -> None:
             raise CoveyError(f"{second} is named twice, so writing would replace it. Give the output another name.")
         if first.is_dir() and second.resolve().is_relative_to(first.resolve()):
             raise CoveyError(f"{second} is inside {first}, and would become part of it. Write it elsewhere.")
-
-
-def whole_file_notes(table: Table, notes: list[str], counts: Counter[str]) -> list[str]:
-    if len(table) == table.whole_rows:
-        return notes
-    filled = f"In the whole file, filled {counted(counts['filled'], 'blank or unreadable cell')}." * bool(
-        counts["filled"]
-    )
-    return [f"From a random {len(table):,} of the {table.whole_rows:,} rows:", *notes, filled]
 
 
 def report_to_terminal(notes: list[str], summary: str) -> None:

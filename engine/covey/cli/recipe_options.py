@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from covey.analysis.recipe import Recipe
-from covey.data.prepare import SCALES
+from covey.data.kinds.registry import KINDS
+from covey.data.preparation import SCALES, Preparation, typed_codes, typed_levels
 from covey.data.reading import SPACES, Reading
 from covey.data.roles import ROLES
 from covey.errors import CoveyError
@@ -15,7 +16,7 @@ from covey.parameters import Parameter, parameters_of, published_settings
 from covey.wording import listed
 
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "spaces": SPACES, "none": ""}
-_LOGS: dict[str, bool | str] = {"auto": "auto", "yes": True, "no": False}
+_LOGS: dict[str, Any] = {"auto": "auto", "yes": True, "no": False}
 _ORDERS = {"day": True, "month": False}
 
 
@@ -36,8 +37,12 @@ def add_recipe_options(parser: argparse.ArgumentParser) -> None:
             metavar = "|".join([*declared.options, *["N"] * (declared.or_number or not declared.options)])
             settings.add_argument(*flags, type=_number_or_word, metavar=metavar, help=about)
     by_column: dict[str, Any] = {"action": "append", "default": []}
-    columns = parser.add_argument_group("preparation")
+    columns = parser.add_argument_group("preparation (COLUMN is a name, a pattern like 'Q*', or a range like Q1..Q9)")
     columns.add_argument("--role", metavar="COLUMN=ROLE", help=", ".join(ROLES), **by_column)
+    columns.add_argument("--kind", metavar="COLUMN=KIND", help=", ".join(KINDS), **by_column)
+    columns.add_argument("--order", metavar="COLUMN=LOW,…,HIGH", help="its levels, as a line of CSV", **by_column)
+    columns.add_argument("--missing", metavar="COLUMN=CODES", help="codes for no answer, or none", **by_column)
+    columns.add_argument("--centre-ratings", action="store_true", help="take away each respondent's own mean")
     columns.add_argument("--weight", metavar="COLUMN=N", **by_column)
     columns.add_argument("--scale", choices=SCALES, default="auto")
     columns.add_argument("--log", choices=_LOGS, default="auto", help="take the logarithm of long-tailed columns")
@@ -74,16 +79,18 @@ def recipe_of(options: argparse.Namespace) -> Recipe:
         decimal=_by_column(options.decimal, str, "--decimal COLUMN=,"),
         day_first=_by_column(options.date_order, _ORDERS.__getitem__, "--date-order COLUMN=month"),
     )
-    return Recipe(
-        reading,
-        _by_column(options.role, str, "--role COLUMN=ignored"),
+    preparation = Preparation(
         options.scale,
         _LOGS[options.log],
+        _by_column(options.role, str, "--role COLUMN=ignored"),
         _by_column(options.weight, float, "--weight COLUMN=2"),
-        options.method,
-        (published_settings(method) if options.as_published else {}) | settings,
-        options.seed,
+        _by_column(options.kind, str, "--kind COLUMN=category"),
+        _by_column(options.order, typed_levels, "--order COLUMN=Bronze,Silver,Gold"),
+        _by_column(options.missing, typed_codes, "--missing COLUMN=98,99"),
+        options.centre_ratings,
     )
+    settings = (published_settings(method) if options.as_published else {}) | settings
+    return Recipe(reading, preparation, options.method, settings, options.seed)
 
 
 def _settings() -> dict[str, dict[str, Parameter]]:

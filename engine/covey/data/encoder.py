@@ -1,36 +1,89 @@
-"""From any batch of a file's cells to the matrix, as a sample of that file has settled it."""
+"""From any batch of rows to the matrix, as the fitted table has settled it. Nothing is guessed here."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from covey.data.cells.column import Conventions, read_as
-from covey.data.encoding import LevelEncoding, NumberEncoding
-from covey.data.prepare import encode_table
-from covey.data.reading import Reading
-from covey.data.table import distinct_names
+from covey.data.cells.column import CellFormat, Column, read_as
+from covey.data.inputs import Cells, cells_by_name
+from covey.data.kinds.base import Kind, Values
+from covey.data.limits import check_shape
+from covey.data.names import matched_names
+from covey.data.plan import values_for
+from covey.data.table import Table
+from covey.errors import CoveyError
+from covey.threads import parallel_map, spans
+from covey.wording import listed, quoted
+
+_ROWS_PER_SPAN = 50_000  # a column costs the same few calls however few its rows
 
 
-class Encoder(NamedTuple):
-    encodings: list[NumberEncoding | LevelEncoding]
-    reading: Reading
+@dataclass(frozen=True, eq=False)
+class Encoder:
+    """Plain data."""
 
-    def values(self, cells: pa.Table) -> pd.DataFrame:
-        """The features that it has. A batch of a sorted file can look unlike the whole, so nothing is guessed."""
-        columns = dict(zip(distinct_names(cells.column_names), cells.columns, strict=True))
-        values = {
-            each.name: read_as(
-                columns[each.name],
-                each.kind,
-                Conventions(self.reading.decimal.get(each.name), self.reading.day_first.get(each.name)),
-                getattr(each, "levels", []),
-            )
-            for each in self.encodings
-            if each.name in columns
+    kinds: tuple[Kind, ...]  # the features, fitted
+    weights: tuple[float, ...]
+    formats: dict[str, CellFormat]  # of their columns
+
+    @cached_property
+    def blocks(self) -> list[slice]:
+        """Each feature's columns of the matrix."""
+        ends = np.cumsum([len(kind.names()) for kind in self.kinds]).tolist()
+        return [slice(start, end) for start, end in zip([0, *ends], ends, strict=False)]
+
+    @property
+    def width(self) -> int:
+        return self.blocks[-1].stop
+
+    def for_table(self, table: Table) -> "Encoder":
+        """With the decimal marks and date orders that this table's own cells show."""
+        formats = dict(self.formats)
+        for name, own in matched_names(self.formats, table.formats).items():
+            shown, known = table.formats[own], formats[name]
+            is_settled = own not in table.guessed
+            if shown.decimal and (is_settled or not known.decimal):
+                formats[name] = replace(known, decimal=shown.decimal)
+            if shown.day_first is not None and (is_settled or known.day_first is None):
+                formats[name] = replace(known, day_first=shown.day_first)
+        return replace(self, formats=formats)
+
+    def own_cells(self, cells: Mapping[str, Cells]) -> dict[str, Cells]:
+        """Those of the features, under their fitted names."""
+        matches = matched_names(self.formats, cells)
+        if absent := [quoted(name) for name in self.formats if name not in matches]:
+            raise CoveyError(f"The table lacks the column{'s' if len(absent) > 1 else ''} {listed(absent)}.")
+        return {name: cells[matches[name]] for name in self.formats}
+
+    def read(self, cells: Mapping[str, Cells]) -> dict[str, Column]:
+        return {name: read_as(each, self.formats[name]) for name, each in self.own_cells(cells).items()}
+
+    def values(self, columns: Mapping[str, Column]) -> dict[str, pd.Series]:
+        return {
+            name: values_for(type(kind), columns[name].values, self.formats[name])
+            for kind in self.kinds
+            for name in kind.columns
         }
-        return pd.DataFrame(values, copy=False)
+
+    def encode(self, values: Values) -> np.ndarray:
+        rows = len(values[self.kinds[0].columns[0]])
+        check_shape(rows, self.width)
+        matrix, parts = np.empty((rows, self.width)), spans(rows, 20, rows // _ROWS_PER_SPAN + 1)
+
+        def encode(span: slice) -> None:
+            own = values if len(parts) == 1 else {name: values[name].iloc[span] for name in self.formats}
+            blocks = [kind.encode(own) for kind in self.kinds]
+            weighted = [
+                block if weight == 1 else block * weight for block, weight in zip(blocks, self.weights, strict=True)
+            ]
+            np.concatenate(weighted, axis=1, out=matrix[span])
+
+        parallel_map(encode, parts, "Preparing")
+        return matrix
 
     def matrix(self, cells: pa.Table) -> np.ndarray:
-        return encode_table(self.encodings, self.values(cells))
+        return self.encode(self.values(self.read(cells_by_name(cells))))

@@ -75,8 +75,7 @@ class Large:
         size = sample_size(stream.head.table.num_columns, self.least_rows, stream.row_bytes)
         cells, rows = stream.sample(size, self.seed)
         table = with_values(stream.head._replace(table=cells), self.name)
-        table.frame.attrs["whole_rows"] = stream.rows
-        return replace(table, sampled_rows=rows)
+        return replace(table, sampled_rows=rows, file_rows=stream.rows)
 
     def _fingerprint(self) -> str:
         try:

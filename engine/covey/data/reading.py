@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+import msgspec
+
 SPACES = " "  # as a separator: any run of spaces
 
 
@@ -19,13 +21,5 @@ class Reading:
 
 
 def reading_from(plain: dict[str, Any]) -> Reading:
-    """From JSON that anyone may have written. A wrong type raises TypeError."""
-    reading = Reading(**plain)
-    texts = (reading.sheet, reading.encoding, reading.separator, *reading.decimal.values())
-    if not (
-        all(isinstance(each, str | None) for each in texts)
-        and isinstance(reading.header_row, int | None)
-        and all(isinstance(each, bool) for each in reading.day_first.values())
-    ):
-        raise TypeError
-    return reading
+    """From JSON that anyone may have written."""
+    return msgspec.convert(plain, Reading)

@@ -7,9 +7,15 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from covey.data.cells.column import kind_of
-from covey.errors import CoveyError
-from covey.wording import listed
+from covey.data.cells.values import WORDS, as_numbers, type_of
+from covey.data.kinds.base import Kind, Values, head_of
+from covey.data.kinds.category import Category
+from covey.data.kinds.date import Date
+from covey.data.kinds.number import Number, Quantity, YesNo
+from covey.data.kinds.text import Text
+from covey.data.kinds.vector import Vector
+from covey.data.names import squeezed, words_of
+from covey.data.survey_tools import own_columns
 
 ROLES = {
     "feature": "Feature",
@@ -18,8 +24,15 @@ ROLES = {
     "id": "ID",
     "ignored": "Ignored",
 }
+_NUMBERED_THINGS = (
+    "customer|cust|user|order|row|client|account|acct|invoice|employee|emp|staff|member|patient|student|ticket|case"
+    "|serial|policy|transaction|txn|receipt|record|sample|subject|respondent|response|participant|card|contract|claim"
+    "|loan|booking|reference|ref|part|item|product|store|shop|branch|vendor|supplier|session|household|person|visitor"
+    "|passenger|player|batch|lot|flight|registration|id"
+)
 _LABEL_NAME = re.compile(r"(true |ground truth |reference |class )?(labels?|class|cluster( \d+)?|target|species|truth)")
-_ID_NAME = re.compile(r"(.* )?(id|uuid|guid|key)|id .*|(customer|user|order|row|client|account) ?(id|no|nr|number)")
+_ID_NAME = re.compile(rf"(.* )?(id|uuid|guid|key|({_NUMBERED_THINGS}) ?(id|no|nr|nbr|num|number))|id .*")
+_NUMBER_NAME = re.compile(r".+ (no|nr|nbr|num|number)")
 _COUNTER_NAME = re.compile(r"index|idx|row|no|nr|unnamed 0|index level 0|rownames?")
 _CODE_NAME = re.compile(r"(.* )?(zip|zipcode|postcode|plz|code|phone|telephone|fax|sku|isbn|ean)( number| no)?")
 _OUTPUT_NAME = re.compile(r"(cluster name|unusual)( \d+)?")
@@ -33,9 +46,9 @@ class Role(NamedTuple):
     reason: str
 
 
-def words_of(name: str) -> str:
-    """CustomerID and customer_id both become "customer id"."""
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
+CODE = Role("describe", "A code, not a quantity")
+NAMED_AS_ID = Role("describe", "Named as an ID: a code, not a quantity")
+AREA = Role("describe", "The place already says where")
 
 
 def is_id_name(name: str) -> bool:
@@ -46,18 +59,24 @@ def is_coordinate(name: str) -> bool:
     return _COORDINATE_NAME.fullmatch(words_of(name)) is not None
 
 
-def assign_roles(frame: pd.DataFrame, chosen: Mapping[str, str] | None = None) -> dict[str, Role]:
-    """Every column's role: the chosen one, or else a guess. One column at most is the label, and one the ID."""
-    chosen = chosen or {}
-    for name, role in chosen.items():
-        if name not in frame:
-            raise CoveyError(f"There is no column “{name}”. The table has {listed(list(frame.columns), 12)}.")
-        if role not in ROLES:
-            raise CoveyError(f"There is no role {role!r}. Choose from {', '.join(ROLES)}.")
-    guesses = {
-        name: _guess(name, values, frame.attrs.get("whole_rows", len(frame)) / len(frame))
-        for name, values in frame.items()
-    }
+def guess_roles(
+    kinds: Mapping[str, Kind], values: Values, chosen_kinds: Mapping[str, str], thinning: float
+) -> dict[str, Role]:
+    """The rows are a random one in `thinning` of their file's. To choose a column's kind is to ask for its use."""
+    of_the_tool = own_columns(list(kinds))
+    roles = {}
+    for name, kind in kinds.items():
+        role = _if_useless(values[name], kind) or _guess(name, values[name], kind, thinning)
+        if name in chosen_kinds and role.role != "label":
+            role = _if_useless(values[name], kind) or Role("feature", kind.reason)
+        elif name in of_the_tool and role.role in ("feature", "describe"):
+            role = Role("ignored", "The survey tool's own column")
+        roles[name] = role
+    return roles
+
+
+def with_chosen(guesses: Mapping[str, Role], chosen: Mapping[str, str]) -> dict[str, Role]:
+    """One column at most is the label, and one the ID."""
     roles = {
         name: guess if chosen.get(name, guess.role) == guess.role else Role(chosen[name], "Your choice")
         for name, guess in guesses.items()
@@ -73,65 +92,88 @@ def column_with(roles: Mapping[str, Role], role: str) -> str | None:
     return next((name for name, each in roles.items() if each.role == role), None)
 
 
-def _guess(name: str, column: pd.Series, thinning: float) -> Role:
-    """The column is a random one in `thinning` of its file's rows."""
-    values, kind, words = column.dropna(), kind_of(column), words_of(name)
-    blanks = len(column) - len(values)
+def counts_rows(values: pd.Series, thinning: float = 1) -> bool:
+    """Distinct whole numbers that fill their range, as shuffled or filtered row numbers do."""
+    if type_of(values) != "number":
+        return False
+    numbers = as_numbers(values)
+    fills = thinning * len(numbers) / (np.ptp(numbers) + 1)
+    if numbers.min() in (0, 1) and fills == 1:
+        return len(numbers) >= 5
+    return bool(len(numbers) >= 50 and fills >= 0.9)
+
+
+def _if_useless(column: pd.Series, kind: Kind) -> Role | None:
+    if type_of(column) == "number":  # the common case, without pandas' cost per call
+        numbers = as_numbers(column)
+        if np.fmin.reduce(numbers) < np.fmax.reduce(numbers):
+            return None
+    values = column.dropna()
     if values.empty:
         return Role("ignored", "Every cell is blank")
-    if (
-        values.iloc[:_HEAD].nunique() == 1
-        and values.nunique() == 1
-        and not (blanks and kind in ("category", "boolean"))
-    ):
-        return Role("ignored", "The same in every row" if not blanks else "The same wherever it is filled")
-    is_whole = kind == "number" and (
-        values.dtype.kind != "f" or all((part % 1 == 0).all() for part in (values.iloc[:_HEAD], values))
-    )
-    if kind == "date" or (kind == "number" and not is_whole):
-        return _as_feature(kind, blanks / len(column))
+    if isinstance(kind, Vector) or values.iloc[:_HEAD].nunique() > 1 or values.nunique() > 1:
+        return None
+    if len(values) == len(column):
+        return Role("ignored", "The same in every row")
+    # A box that is ticked or left empty.
+    return None if type_of(column) in ("category", "boolean") else Role("ignored", "The same wherever it is filled")
+
+
+def _guess(name: str, column: pd.Series, kind: Kind, thinning: float) -> Role:
+    if isinstance(kind, Text):
+        return Role("ignored", "Free text")
+    if isinstance(kind, Date) and _are_periods(column):
+        return Role("id", "Each row is one period")
+    is_whole = isinstance(kind, Number) and not np.nansum(as_numbers(column) % 1)
+    may_be_code = is_whole or type_of(column) in (*WORDS, "boolean")
+    if may_be_code and (role := _as_code(name, column, kind, thinning)):
+        return role
+    blank_share = 1 - column.count() / len(column)
+    if blank_share > _MOSTLY_BLANK and isinstance(kind, Quantity) and not isinstance(kind, YesNo):
+        return Role("describe", f"{blank_share:.0%} blank")
+    return Role("feature", kind.reason)
+
+
+def _as_code(name: str, column: pd.Series, kind: Kind, thinning: float) -> Role | None:
+    """For words and whole numbers: any role but that of a feature."""
+    words, is_number = words_of(name), isinstance(kind, Number)
     if _OUTPUT_NAME.fullmatch(words):
         return Role("describe", "It comes from an earlier clustering")
-    is_unique = not blanks and values.iloc[:_HEAD].is_unique and values.is_unique
-    if _LABEL_NAME.fullmatch(words) and values.nunique() <= max(2, min(1000, len(values) / 2)):
+    if _LABEL_NAME.fullmatch(words) and column.nunique() <= max(2, min(1000, column.count() / 2)):
         return Role("label", "Its name says it holds known groups")
-    if _ID_NAME.fullmatch(words) and kind != "boolean":
-        if is_unique:
-            return Role("id", "Named as an ID, and no value repeats")
-        return Role("describe", "Named as an ID: a code, not a quantity")
-    if is_whole and is_unique and (_COUNTER_NAME.fullmatch(words) or _is_counter(name, values.to_numpy(), thinning)):
+    if not isinstance(kind, Number | Category):
+        return None
+    is_unique = column.iloc[:_HEAD].is_unique and not column.hasnans and column.is_unique
+    if is_unique and (_ID_NAME.fullmatch(words) or (_NUMBER_NAME.fullmatch(words) and len(column) >= 20)):
+        return Role("id", "Named as an ID, and no value repeats")
+    is_count = is_number and squeezed(name).endswith("num") and column.max() < 100  # order_num
+    if _ID_NAME.fullmatch(words) and not is_count:
+        return NAMED_AS_ID
+    if not is_number:
+        return _as_coded_text(words, column, is_unique)
+    if is_unique and (_COUNTER_NAME.fullmatch(words) or _is_unnamed_counter(name, column, thinning)):
         return Role("id", "It counts the rows")
-    if is_whole and _CODE_NAME.fullmatch(words):
-        return Role("describe", "A code, not a quantity")
-    if kind in ("text", "category"):
-        head = values.iloc[:500].astype(str)
-        if head.str.count(r"\s+").mean() >= 3.5 and head.nunique() > len(head) / 4:
-            return Role("ignored", "Free text")
-        if is_unique and len(values) > 3:
-            return Role("id", "Text that never repeats")
-        if head.str.fullmatch(r"\d+").all() or (_CODE_NAME.fullmatch(words) and head.nunique() > 24):
-            return Role("describe", "A code, not a quantity")
-        if kind == "text":
-            return Role("describe", "Too many different values to group by")
-    return _as_feature(kind, blanks / len(column))
+    return CODE if _CODE_NAME.fullmatch(words) else None
 
 
-def _as_feature(kind: str, blank_share: float) -> Role:
-    if blank_share > _MOSTLY_BLANK and kind in ("number", "date"):
-        return Role("describe", f"{blank_share:.0%} blank")
-    reasons = {
-        "number": "A quantity that varies",
-        "date": "Counts as a point in time",
-        "boolean": "Splits the rows in two",
-    }
-    return Role("feature", reasons.get(kind, "Its values repeat, as categories do"))
+def _as_coded_text(words: str, column: pd.Series, is_unique: bool) -> Role | None:
+    if is_unique and len(column) > 3:
+        return Role("id", "Text that never repeats")
+    head = head_of(column).astype(str)
+    if head.str.fullmatch(r"\d[\d.E]*").all() or (_CODE_NAME.fullmatch(words) and head.nunique() > 24):
+        return CODE
+    return Role("describe", "Too many different values to group by") if type_of(column) == "text" else None
 
 
-def _is_counter(name: str, values: np.ndarray, thinning: float) -> bool:
-    """Distinct whole numbers that fill their range, as shuffled or filtered row numbers do."""
-    if is_coordinate(name) and not (name == "column 1" and 0 <= values[0] <= 1 + 20 * (thinning - 1)):
+def _is_unnamed_counter(name: str, column: pd.Series, thinning: float) -> bool:
+    if is_coordinate(name) and not (name == "column 1" and 0 <= column.iloc[0] <= 1 + 20 * (thinning - 1)):
         return False
-    fills = thinning * len(values) / (float(values.max()) - float(values.min()) + 1)
-    if values.min() in (0, 1) and fills == 1:
-        return len(values) >= 5
-    return len(values) >= 50 and fills >= 0.9 and "year" not in words_of(name)
+    return counts_rows(column, thinning) and ("year" not in words_of(name) or column.min() <= 1)
+
+
+def _are_periods(column: pd.Series) -> bool:
+    """A row for each day, week or month. A few may be absent, as weekends are."""
+    steps = np.diff(np.sort(as_numbers(column)))
+    if len(steps) < 20 or not (steps > 0).all():
+        return False
+    return bool(np.mean(steps <= 1.12 * steps.min()) >= 0.75)

@@ -1,10 +1,8 @@
 """A table: its cells as typed, and the values read from them."""
 
 import os
-from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import count
 from pathlib import Path
 from typing import IO, Any
 
@@ -13,14 +11,17 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from covey.data.cells.column import Column, Conventions, kind_of, read_column
+from covey.data.cells.column import CellFormat, Column, read_column
 from covey.data.cells.text import as_text
+from covey.data.cells.values import type_of
 from covey.data.files.formats import Cells, read_cells
+from covey.data.kinds.category import levels_of
 from covey.data.limits import check_bytes
+from covey.data.names import distinct_names
 from covey.data.reading import Reading
 from covey.errors import CoveyError
 from covey.threads import parallel_map
-from covey.wording import counted, listed
+from covey.wording import counted, listed, quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,15 +32,32 @@ class Table:
     format: str
     reading: Reading  # how it was in fact read
     notes: list[str] = field(default_factory=list)  # what was left out
-    doubts: list[str] = field(default_factory=list)  # what the user should check
+    file_doubts: list[str] = field(default_factory=list)  # what the user should check
+    column_doubts: dict[str, str] = field(default_factory=dict)
     sheets: list[str] = field(default_factory=list)
-    units: dict[str, str] = field(default_factory=dict)
+    formats: dict[str, CellFormat] = field(default_factory=dict)  # of the columns that were read from text
     guessed: list[str] = field(default_factory=list)  # columns whose cells did not settle their convention
     sampled_rows: np.ndarray | None = None  # where the rows are in a file that is too large to hold
+    declared: pa.Table | None = None  # see `meant`
+    file_rows: int | None = None  # if the table is only a sample of them
+
+    @property
+    def meant(self) -> pa.Table:
+        """The cells, less any that the file itself declares as missing."""
+        return self.cells if self.declared is None else self.declared
+
+    @property
+    def doubts(self) -> list[str]:
+        return [*self.file_doubts, *self.column_doubts.values()]
 
     @property
     def whole_rows(self) -> int:
-        return self.frame.attrs.get("whole_rows", len(self))
+        return self.file_rows or len(self)
+
+    @property
+    def thinning(self) -> float:
+        """Its rows are a random one in so many of their file's."""
+        return self.whole_rows / len(self)
 
     @property
     def size_in_words(self) -> str:
@@ -52,30 +70,40 @@ class Table:
         return len(self.frame)
 
     def only(self, rows: np.ndarray) -> "Table":
-        return replace(self, cells=self.cells.take(rows), frame=self.frame.iloc[rows].reset_index(drop=True))
+        frame = self.frame.iloc[rows].reset_index(drop=True)
+        declared = None if self.declared is None else self.declared.take(rows)
+        return replace(self, cells=self.cells.take(rows), frame=frame, declared=declared)
 
     @cached_property
     def blanks(self) -> pd.Series:
         return len(self) - self.frame.count()
 
+    def levels(self, name: str, most: int) -> list[str]:
+        """The column's distinct values, unless it has more than `most`."""
+        values = self.frame[name]
+        if type_of(values) == "vector" or values.iloc[:1000].nunique() > most or values.nunique() > most:
+            return []
+        return [level for level in levels_of(values)[1] if level]
+
     def example(self, name: str) -> tuple[str, str]:
         """One of a column's first cells, as typed and as read. The longest shows the most of its convention."""
         values = self.frame[name].iloc[:20]
         typed = as_text(self.cells.column(self.frame.columns.get_loc(name))[:20]).to_pylist()
-        row = max(range(len(typed)), key=lambda row: (pd.notna(values.iloc[row]), len(typed[row])))
+        is_filled = values.notna().to_numpy()
+        row = max(range(len(typed)), key=lambda row: (is_filled[row], len(typed[row])))
         value = values.iloc[row]
-        read = "" if pd.isna(value) else f"{value:%d %B %Y}" if kind_of(values) == "date" else str(value)
+        read = "" if not is_filled[row] else f"{value:%d %B %Y}" if type_of(values) == "date" else str(value)
         return typed[row][:60], read
 
 
 def read_table(source: str | os.PathLike[str] | IO[bytes], **reading: Any) -> pd.DataFrame:
-    """Read CSV, TSV, TXT, gzip of those, a workbook or Parquet, however it was saved.
+    """Read CSV, TSV, TXT, gzip of those, a workbook, Parquet, SPSS or Stata, however it was saved.
 
     `sheet`, `encoding`, `separator`, `header_row`, `decimal` and `day_first` override what Covey works out; the last
     two are dicts by column. `attrs["notes"]` of the result lists what was left out or had to be guessed.
     """
     data = file_bytes(Path(source)) if isinstance(source, str | os.PathLike) else source.read()
-    table = load_table(data, "table", Reading(**reading))
+    table = with_rows_to_group(load_table(data, "table", Reading(**reading)))
     table.frame.attrs["notes"] = table.doubts + table.notes
     return table.frame
 
@@ -98,94 +126,106 @@ def table_of(frame: pd.DataFrame, name: str) -> Table:
     return Table(name, cells, frame, "Generated", Reading())
 
 
-def distinct_names(header: list[str]) -> list[str]:
-    names: dict[str, None] = {}
-    wanted = [" ".join(cell.split()) or f"column {place}" for place, cell in enumerate(header, start=1)]
-    taken, repeats = set(wanted), Counter[str]()
-    for name in wanted:
-        distinct = name
-        while distinct in names or (distinct != name and distinct in taken):
-            repeats[name] += 1
-            distinct = f"{name} ({repeats[name] + 1})"
-        names[distinct] = None
-    return list(names)
-
-
-def free_name(name: str, taken: list[str]) -> str:
-    """For a new column. Spreadsheets and databases take no notice of case."""
-    used = {each.strip().lower() for each in taken}
-    names = (name if number == 1 else f"{name}_{number}" for number in count(1))
-    return next(each for each in names if each.lower() not in used)
+def with_rows_to_group(table: Table) -> Table:
+    if len(table) < 2:
+        raise CoveyError("The table has only one row, so there is nothing to group.")
+    return table
 
 
 def with_values(found: Cells, name: str) -> Table:
-    cells, reading = found.table, found.reading
-    if cells.num_rows < 2 or not cells.num_columns:
-        raise CoveyError(
-            f"The table has {'only one row' if cells.num_rows else 'no rows'}, so there is nothing to group."
-        )
+    cells, reading = found.table if found.meant is None else found.meant, found.reading
+    if not cells.num_rows or not cells.num_columns:
+        raise CoveyError("The table has no rows, so there is nothing to group.")
     names = distinct_names(cells.column_names)
     if any(mark not in (".", ",") for mark in reading.decimal.values()):
         raise CoveyError('A decimal mark must be "." or ",".')
+    if unknown := sorted({*reading.decimal, *reading.day_first}.difference(names)):
+        raise CoveyError(f"There is no column {listed(list(map(quoted, unknown)))}. The table has {listed(names, 12)}.")
 
-    if unknown := [f"“{name}”" for name in (*reading.decimal, *reading.day_first) if name not in names]:
-        raise CoveyError(f"There is no column {listed(unknown)}. The table has {listed(names, 12)}.")
-
-    def read(place: int, likely: Conventions) -> Column:
-        given = Conventions(reading.decimal.get(names[place]), reading.day_first.get(names[place]))
+    def read(place: int, likely: CellFormat) -> Column:
+        given = CellFormat(decimal=reading.decimal.get(names[place]), day_first=reading.day_first.get(names[place]))  # type: ignore[arg-type]
         return read_column(cells.column(place), given, likely)
 
-    first_guess = Conventions(".", True)
+    first_guess = CellFormat(decimal=".", day_first=True)
     columns = parallel_map(lambda place: read(place, first_guess), range(len(names)), "Reading the columns")
     shown = _shown_conventions(columns)
-    doubts = found.doubts.copy()
+    doubts = {}
     for place, column in enumerate(columns):
         if column.is_guess:
             likely, is_sure = _likely_conventions(column, cells.column(place), shown, found)
             columns[place] = column = column if likely == first_guess else read(place, likely)
             if not is_sure:
-                doubts.append(_doubt(names[place], column))
-        if column.note:
-            doubts.append(f"“{names[place]}” {column.note}.")
+                doubts[names[place]] = _doubt(names[place], column)
+        if column.doubt:
+            doubts[names[place]] = f"{doubts.get(names[place], '')} “{names[place]}” {column.doubt}.".strip()
     by_name = dict(zip(names, columns, strict=True))
+    formats = {name: column.format for name, column in by_name.items()}
     reading = replace(
         reading,
-        decimal={name: each.conventions.decimal for name, each in by_name.items() if each.conventions.decimal},
-        day_first={name: first for name, each in by_name.items() if (first := each.conventions.day_first) is not None},
+        decimal={name: each.decimal for name, each in formats.items() if each.decimal},
+        day_first={name: each.day_first for name, each in formats.items() if each.day_first is not None},
     )
-    notes = found.notes.copy()
+    notes = found.notes + _marks_notes(by_name)
     if others := [f"“{sheet}”" for sheet in found.sheets if sheet != reading.sheet]:
         notes.append(f"Read the sheet “{reading.sheet}”. The workbook also has {listed(others)}.")
-    units = {name: column.unit for name, column in by_name.items() if column.unit}
     guessed = [name for name, column in by_name.items() if column.is_guess]
     frame = pd.DataFrame({name: column.values for name, column in by_name.items()}, copy=False)
-    return Table(name, cells, frame, found.format, reading, notes, doubts, found.sheets, units, guessed)
+    return Table(
+        name,
+        found.table,
+        frame,
+        found.format,
+        reading,
+        notes,
+        found.doubts,
+        doubts,
+        found.sheets,
+        formats,
+        guessed,
+        declared=found.meant,
+    )
 
 
-def _shown_conventions(columns: list[Column]) -> Conventions:
+def _marks_notes(columns: dict[str, Column]) -> list[str]:
+    marked = {name: column.marked for name, column in columns.items() if column.marked}
+    below = [name for name, cell in marked.items() if cell.startswith(("<", "≤"))]
+    others = [name for name in marked if name not in below]
+    notes = []
+    if below:
+        notes.append(f"In {listed(below)}, a cell like “{marked[below[0]]}” counts as half its limit.")
+    if others:
+        notes.append(f"In {listed(others)}, a cell like “{marked[others[0]]}” counts as its number.")
+    return notes
+
+
+def _shown_conventions(columns: list[Column]) -> CellFormat:
     """The conventions that all columns which show one agree on."""
-    shown = [column.conventions for column in columns if not column.is_guess]
-    marks, orders = ({each[part] for each in shown} - {None} for part in range(2))
-    return Conventions(*(each.pop() if len(each) == 1 else None for each in (marks, orders)))  # type: ignore[arg-type]
+    shown = [column.format for column in columns if not column.is_guess]
+    marks, orders = {each.decimal for each in shown} - {None}, {each.day_first for each in shown} - {None}
+    return CellFormat(
+        decimal=marks.pop() if len(marks) == 1 else None, day_first=orders.pop() if len(orders) == 1 else None
+    )
 
 
 def _likely_conventions(
-    column: Column, cells: pa.ChunkedArray, shown: Conventions, found: Cells
-) -> tuple[Conventions, bool]:
+    column: Column, cells: pa.ChunkedArray, shown: CellFormat, found: Cells
+) -> tuple[CellFormat, bool]:
     """For a column that leaves a doubt: what the rest of the file suggests, and whether that settles it."""
-    if kind_of(column.values) == "date":
-        return Conventions(".", shown.day_first is not False), shown.day_first is not None
+    if column.format.type == "date":
+        return CellFormat(decimal=".", day_first=shown.day_first is not False), shown.day_first is not None
+    point, comma = CellFormat(decimal=".", day_first=True), CellFormat(decimal=",", day_first=True)
     has_commas = pc.any(pc.match_substring(cells.cast(pa.large_string()), ",")).as_py()
-    if found.format != "Text" and not has_commas:
-        return Conventions(".", True), True
+    if not has_commas and (found.format != "Text" or (found.reading.separator == "," and shown.decimal != ",")):
+        return point, True
     if shown.decimal:
-        return Conventions(shown.decimal, True), True
-    in_semicolons = found.reading.separator == ";"
-    return Conventions("," if has_commas and in_semicolons else ".", True), not (has_commas or in_semicolons)
+        return replace(point, decimal=shown.decimal), True
+    if found.reading.separator == ";":
+        return comma if has_commas or column.leans_to_thousands else point, False
+    return point, not (has_commas or column.leans_to_thousands)
 
 
 def _doubt(name: str, column: Column) -> str:
-    if kind_of(column.values) == "date":
+    if column.format.type == "date":
         return f"Nothing in “{name}” shows whether the day or the month comes first. It is read day first."
-    mark = "comma" if column.conventions.decimal == "," else "point"
+    mark = "comma" if column.format.decimal == "," else "point"
     return f"Nothing in “{name}” shows whether its mark is for decimals or thousands. It is read with a decimal {mark}."

@@ -12,8 +12,10 @@ from pyarrow import parquet
 
 from covey.analysis.aside import SET_ASIDE
 from covey.analysis.labeller import Labelled
-from covey.data.cells.column import are_codes, kind_of, plain_numbers
-from covey.data.table import Table, free_name
+from covey.data.cells.column import are_codes, plain_numbers
+from covey.data.cells.values import type_of
+from covey.data.names import free_name
+from covey.data.table import Table
 from covey.errors import CoveyError
 from covey.export.delimited import write_delimited
 from covey.export.workbook import check_fits_a_sheet, write_workbook
@@ -97,7 +99,7 @@ def _number_columns(table: Table) -> list[int]:
     return [
         place
         for place, name in enumerate(names)
-        if kind_of(table.frame[name]) == "number" and table.reading.decimal.get(name) != ","
+        if type_of(table.frame[name]) == "number" and table.reading.decimal.get(name) != ","
     ]
 
 

@@ -17,20 +17,22 @@ from covey.analysis.labeller import Labeller, labeller_of
 from covey.analysis.numbering import matched_numbers, renumbered
 from covey.analysis.recipe import MALFORMED, Recipe, plain_data, recipe_from
 from covey.analysis.run import Result, run
-from covey.data.encoding import LevelEncoding, NumberEncoding
 from covey.data.large import Large
 from covey.data.limits import check_bytes
+from covey.data.matrix import sample_rows
 from covey.data.reading import reading_from
 from covey.data.sources import File, Generated, Source
 from covey.errors import CoveyError
+from covey.export.migration import project_from_1
+from covey.export.saved_encoder import LARGEST, encoder_from, plain_encoder
+from covey.methods.base import Rule
 from covey.methods.saved import SavedModel
 
-VERSION = 1
+VERSION = 2
 SUFFIX = ".covey"
 _ARRAYS = {"points": "<f8", "numbers": "<i4", "weights": "<f8", "known": "<f8", "labels": "<i4"}
 _MOST_JSON_BYTES = 100_000_000
-_LARGEST = 1e150
-_NO_BOUNDS = (("low", -np.inf), ("high", np.inf))
+_RULE_ROWS = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,10 +59,11 @@ def write_project(source: Source, answer: Answer, pins: list[Recipe], file: IO[b
         "own_names": dict(answer.own_names),
         "names": answer.names(),
         "labeller": {name: value for name, value in vars(labeller).items() if name not in _ARRAYS}
-        | {"reading": asdict(labeller.reading), "encodings": [each._asdict() for each in labeller.encodings]},
+        | {"reading": asdict(labeller.reading), "corrections": asdict(labeller.corrections)}
+        | {"encoder": plain_encoder(labeller.encoder)},
     }
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("project.json", json.dumps(contents, indent=1))
+        archive.writestr("project.json", json.dumps(contents, separators=(",", ":")))
         archive.writestr("table", buffer.getvalue() if isinstance(source, Generated | Large) else source.data)
         for name, kind in _ARRAYS.items():
             archive.writestr(name, getattr(labeller, name).astype(kind).tobytes())
@@ -78,8 +81,10 @@ def open_project(data: bytes) -> tuple[Project, Result]:
         raise CoveyError("The project is damaged: its labels do not fit its table.")
     saved = labeller.labels[result.prepared.rows]
     if not np.array_equal(renumbered(result.labels, matched_numbers(result.labels, saved)), saved):
-        model = SavedModel(labeller.rule, saved)
-        result = replace(result, key=result.key + token_hex(), model=model)
+        X = result.prepared.X
+        rows = sample_rows(len(X), _RULE_ROWS)
+        model = SavedModel(Rule(X[rows], saved[rows], np.ones(X.shape[1])), saved)
+        result = replace(result, key=result.key + token_hex(), model=model, saved=labeller)
     return project, result
 
 
@@ -95,6 +100,8 @@ def read_project(data: bytes) -> Project:
                 raise CoveyError("This project was saved by a newer Covey. Update Covey to open it.")
             arrays = {name: np.frombuffer(archive.read(name), kind).copy() for name, kind in _ARRAYS.items()}
             source = File(str(contents["name"]), archive.read("table"))
+        if contents["version"] == 1:
+            contents, arrays["labels"] = project_from_1(contents, arrays["labels"], source)
         own_names, names = (
             {int(number): str(name) for number, name in contents[part].items()} for part in ("own_names", "names")
         )
@@ -117,34 +124,23 @@ def read_project(data: bytes) -> Project:
 
 
 def _labeller(plain: dict[str, Any], arrays: dict[str, np.ndarray]) -> Labeller:
-    encodings = list(map(_encoding, plain["encodings"]))
-    width = sum(len(each.names()) for each in encodings)
+    encoder = encoder_from(plain["encoder"])
+    width = encoder.width
     for name, rows in (("points", len(arrays["numbers"])), ("known", -1)):
         arrays[name] = arrays[name].reshape(rows, width)
     lengths = {name: float(plain[name]) for name in ("reach", "usual_gap")}
     sizes: list[Any] = [*arrays.values(), *lengths.values()]
-    if len(arrays["weights"]) != width or not all((np.abs(each) < _LARGEST).all() for each in sizes):
+    if len(arrays["weights"]) != width or not all((np.abs(each) < LARGEST).all() for each in sizes):
         raise ValueError
     parts: dict[str, Any] = {
         **lengths,
         **arrays,
-        "encodings": encodings,
+        "encoder": encoder,
+        "corrections": reading_from(plain["corrections"]),
         "reading": reading_from(plain["reading"]),
         "digest": str(plain["digest"]),
         "id_column": plain["id_column"] and str(plain["id_column"]),
         "pinned": {name: index(number) for name, number in plain["pinned"].items()},
+        "pinned_digests": {name: str(digest) for name, digest in plain["pinned_digests"].items()},
     }
     return Labeller(**parts)
-
-
-def _encoding(plain: dict[str, Any]) -> NumberEncoding | LevelEncoding:
-    numbers: dict[str, Any] = {
-        name: float(value) for name, value in plain.items() if name not in ("name", "kind", "levels")
-    }
-    if not all(abs(value) < _LARGEST or (name, value) in _NO_BOUNDS for name, value in numbers.items()):
-        raise ValueError
-    if plain.get("levels"):
-        return LevelEncoding(str(plain["name"]), list(map(str, plain["levels"])), **numbers)
-    if plain["kind"] not in ("number", "date", "boolean") or not numbers["unit"] > 0:
-        raise ValueError
-    return NumberEncoding(str(plain["name"]), plain["kind"], **numbers)

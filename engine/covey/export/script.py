@@ -27,11 +27,6 @@ def script_of(source: Source, answer: Answer) -> str:
             f"table = covey.read_table({', '.join(filter(None, ['path', _arguments(reading)]))})",
         ]
     aside = np.setdiff1d(np.arange(len(prepared.whole)), prepared.rows).tolist()
-    preparation = {
-        name: value
-        for name in ("scale", "log", "roles", "weights")
-        if (value := getattr(recipe, name)) not in ("auto", {})
-    }
     defaults = type(model)().get_params()
     settings = {name: value for name, value in model.get_params().items() if value != defaults[name]}
     pairs = zip(
@@ -47,7 +42,7 @@ def script_of(source: Source, answer: Answer) -> str:
         "",
         *start,
         *([f"rows = table.drop(index={aside})  # the rest are set aside"] if aside else ["rows = table"]),
-        f"X = covey.Prepare({_arguments(preparation)}).fit_transform(rows)",
+        f"X = covey.Prepare({_arguments(recipe.preparation.changed())}).fit_transform(rows)",
         f"model = covey.{type(model).__name__}({_arguments(settings)}).fit({', '.join(filter(None, ['X', links]))})",
         "",
         f"numbers = {dict(enumerate(answer.numbers.tolist())) | {-1: -1}!r}  # as the dashboard numbered them",

@@ -11,6 +11,7 @@ from covey.analysis.recipe import MALFORMED, Recipe, plain_data, recipe_from
 from covey.data.drawing import MOST_STROKES, stroke_along
 from covey.data.sources import SAMPLES, Drawn, Generated, Sample
 from covey.errors import CoveyError
+from covey.export.migration import recipe_from_1
 from covey.lessons.base import Lesson
 from covey.lessons.registry import LESSONS
 from covey.methods.registry import METHODS
@@ -94,12 +95,12 @@ def _source(plain: dict[str, Any]) -> Sample | Generated | Drawn:
 
 def _recipe(plain: dict[str, Any]) -> Recipe:
     links = [(list(accumulate(steps)), *rest) for steps, *rest in plain.get("links", ())]
-    recipe = recipe_from(asdict(Recipe()) | plain | {"links": links})
+    recipe = recipe_from(recipe_from_1(plain) | {"links": links})
     check_sliders(METHODS[recipe.method](**recipe.settings))
     if (
         len(links) > _MOST_LINKS
         or recipe.seed > 2**31
-        or not all(0 <= each <= _HEAVIEST for each in recipe.weights.values())
+        or not all(0 <= each <= _HEAVIEST for each in recipe.preparation.weights.values())
     ):
         raise CoveyError("it has too many links, or too large a seed or weight.")
     return recipe

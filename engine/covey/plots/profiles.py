@@ -4,19 +4,15 @@ from collections.abc import Callable, Mapping
 from textwrap import wrap
 
 import numpy as np
-import pandas as pd
 import plotly.graph_objects as go
 
-from covey.analysis.profiles import Trait, has_levels, profile_rows
-from covey.data.cells.column import kind_of
-from covey.data.encoding import as_numbers, levels_of
-from covey.metrics.agreement import cross_table
+from covey.data.aspects import Aspect, Boxes, Lines, Shares, Trait
 from covey.plots.heatmap import DIVERGING, formatted, heatmap
-from covey.plots.style import axis, colour_of, figure_of, line, plain
+from covey.plots.style import axis, colour_of, figure_of, line, notation_settings, plain
 
 _MOST_COLUMNS = 40
 _MOST_CLUSTERS = 20
-_MOST_LEVELS = 12
+_MOST_TICKS = 12
 
 
 def traits_heatmap(
@@ -24,7 +20,7 @@ def traits_heatmap(
 ) -> go.Figure:
     """The columns that tell most come first. A category shows the share of its most telling level."""
     clusters = np.argsort(numbers)[:_MOST_CLUSTERS].tolist()
-    columns = sorted(traits, key=lambda name: -sum(abs(each.lead) for each in traits[name].values()))[:_MOST_COLUMNS]
+    columns = _most_telling(traits)
     rows = [_heatmap_row(name, [traits[name].get(cluster) for cluster in clusters]) for name in columns]
     labels, leads, texts = zip(*rows, strict=True)
     figure = heatmap(np.array(leads), labels, clusters, texts, (-1, 1), DIVERGING)
@@ -47,6 +43,15 @@ def traits_heatmap(
     )
 
 
+def _most_telling(traits: Mapping[str, Mapping[int, Trait]]) -> list[str]:
+    """The parts of one column, such as the stretches of a curve, stay together and in their order."""
+    leads = {title: sum(abs(each.lead) for each in own.values()) for title, own in traits.items() if own}
+    chosen = sorted(leads, key=lambda title: -leads[title])[:_MOST_COLUMNS]
+    column_of = {title: next(iter(traits[title].values())).column for title in chosen}
+    columns = list(column_of.values())
+    return sorted((title for title in traits if title in column_of), key=lambda title: columns.index(column_of[title]))
+
+
 def _heatmap_row(column: str, traits: list[Trait | None]) -> tuple[str, list[float], list[str]]:
     levels = np.array([[level[1:] for level in each.levels] for each in traits if each and each.is_level])
     if len(levels) < len(traits):
@@ -56,52 +61,48 @@ def _heatmap_row(column: str, traits: list[Trait | None]) -> tuple[str, list[flo
             [plain(each.inside) if each else "" for each in traits],
         )
     names = [level[0] for each in traits[:1] if each for level in each.levels]
-    flags = [place for place, name in enumerate(names) if name in ("True", "1")]
+    flags = [place for place, name in enumerate(names) if name in ("yes", "1")]
     place = flags[0] if flags and len(names) <= 3 else int(np.abs(levels[:, :, 1]).sum(axis=0).argmax())
-    title = "yes" if flags and len(names) <= 3 else names[place] or "blank"
+    title = "yes" if flags and len(names) <= 3 else names[place]
     return f"{column[:24]}: {title}", levels[:, place, 1].tolist(), [f"{share:.0%}" for share in levels[:, place, 0]]
 
 
-def distribution_figure(values: pd.Series, labels: np.ndarray, name_of: Callable[[int], str]) -> go.Figure:
-    rows = profile_rows(labels)
-    values, labels = values.iloc[rows], labels[rows]
-    present = np.unique(labels[labels >= 0])[:_MOST_CLUSTERS].tolist()
-    if has_levels(values):
-        codes, levels = levels_of(values)
-        counts, common = cross_table(labels, codes)[present], np.sort(np.argsort(-np.bincount(codes))[:_MOST_LEVELS])
-        shares = counts[:, common] / counts.sum(axis=1, keepdims=True)
-        titles = [{"": "(blank)", "True": "yes", "False": "no"}.get(levels[each], levels[each]) for each in common]
-        return heatmap(shares, [name_of(each) for each in present], titles, formatted(shares, "{:.0%}"))
-    is_date = kind_of(values) == "date"
-    numbers, traces = as_numbers(values) * (86_400_000 if is_date else 1), []
-    for place, number in enumerate(present):
-        if len(own := numbers[(labels == number) & ~np.isnan(numbers)]):
-            ends = zip(
-                ("lowerfence", "q1", "median", "q3", "upperfence"),
-                np.quantile(own, [0.05, 0.25, 0.5, 0.75, 0.95]),
-                strict=True,
+def distribution_figure(aspect: Aspect, labels: np.ndarray, name_of: Callable[[int], str]) -> go.Figure:
+    numbers = np.unique(labels[labels >= 0])[:_MOST_CLUSTERS].tolist()
+    names = [name_of(number)[:45] for number in numbers]
+    match aspect.distribution(labels, numbers):
+        case Shares(titles, shares):
+            return heatmap(shares, names, titles, formatted(shares, "{:.0%}"))
+        case Boxes() as boxes:
+            return _boxes_figure(aspect.name, boxes, numbers, names)
+        case Lines() as lines:
+            return _lines_figure(lines, numbers, names)
+
+
+def _boxes_figure(title: str, boxes: Boxes, numbers: list[int], names: list[str]) -> go.Figure:
+    traces = []
+    for place, (number, quantiles) in enumerate(zip(numbers, boxes.quantiles, strict=True)):
+        if not np.isnan(quantiles).any():
+            box = {"type": "box", "orientation": "h", "y": [place], "marker": {"color": colour_of(number)}}
+            ends = zip(("lowerfence", "q1", "median", "q3", "upperfence"), quantiles, strict=True)
+            traces.append(
+                box | {"hoverinfo": "x"} | {part: [float(end * boxes.notation.axis_factor)] for part, end in ends}
             )
-            box = {
-                "type": "box",
-                "orientation": "h",
-                "y": [place],
-                "marker": {"color": colour_of(number)},
-                "hoverinfo": "x",
-            }
-            traces.append(box | {part: [float(value)] for part, value in ends})
-    y = axis(
-        tickvals=list(range(len(present))),
-        ticktext=[plain(name_of(each)[:45]) for each in present],
-        autorange="reversed",
-        showgrid=False,
-    )
-    return figure_of(
-        traces,
-        axis(str(values.name), type="date" if is_date else "linear"),
-        y,
-        90 + 40 * len(present),
-        showlegend=False,
-    )
+    span = (np.nanmin(boxes.quantiles), np.nanmax(boxes.quantiles)) if traces else (0, 1)
+    x = axis(title, **notation_settings(boxes.notation, *span))
+    y = axis(tickvals=list(range(len(names))), ticktext=list(map(plain, names)), autorange="reversed", showgrid=False)
+    return figure_of(traces, x, y, 90 + 40 * len(numbers), showlegend=False)
+
+
+def _lines_figure(lines: Lines, numbers: list[int], names: list[str]) -> go.Figure:
+    places = np.arange(len(lines.titles))
+    traces = [
+        line(places, means, name, colour_of(number), hoverinfo="y+name")
+        for number, name, means in zip(numbers, names, lines.means, strict=True)
+    ]
+    ticks = places[:: -(-len(places) // _MOST_TICKS)].tolist()
+    x = axis(tickvals=ticks, ticktext=[plain(lines.titles[place][:20]) for place in ticks])
+    return figure_of(traces, x, axis("Mean"), 420, showlegend=True)
 
 
 def silhouette_figure(silhouettes: np.ndarray, labels: np.ndarray, name_of: Callable[[int], str]) -> go.Figure:

@@ -9,12 +9,11 @@ import plotly.graph_objects as go
 from covey.analysis.numbering import cluster_name
 from covey.analysis.projection import Projection
 from covey.data.drawing import CANVAS
-from covey.plots.style import INK, NOISE, Trace, axis, colour_of, figure_of, line, plain, symbol_of
+from covey.plots.style import INK, NOISE, Trace, axis, colour_of, figure_of, line, notation_settings, plain, symbol_of
 
 _MOST_SVG_POINTS = 1500
 _MOST_TRACES = 60
 _NO_ROWS = np.empty(0, int)
-_MILLISECONDS_PER_DAY = 86_400_000
 
 
 def scatter_figure(
@@ -63,8 +62,8 @@ def drawn_places(projection: Projection, X: np.ndarray, rows: np.ndarray) -> np.
 
 def plane_figure(projection: Projection, traces: list[Trace], height: int, legend_width: int = 150) -> go.Figure:
     x, y = (axis(title, visible=bool(title)) for title in projection.titles)
-    for settings, encoding in zip((x, y), projection.encodings, strict=False):
-        settings["type"] = "date" if encoding.kind == "date" else "linear"
+    for settings, own, span in zip((x, y), projection.axes, projection.spans, strict=False):
+        settings |= notation_settings(own.notation, *span)
     if projection.aspect:
         y |= {"scaleanchor": "x", "scaleratio": projection.aspect}
     layout: dict[str, Any] = {"hovermode": "closest", "showlegend": True, "legend": {"itemsizing": "constant"}}
@@ -98,9 +97,8 @@ def balls_trace(projection: Projection, centres: np.ndarray, radii: np.ndarray, 
 
 def _on_axes(projection: Projection, plane: np.ndarray) -> np.ndarray:
     places = projection.in_units(plane)
-    for place, encoding in enumerate(projection.encodings):
-        if encoding.kind == "date":
-            places[:, place] *= _MILLISECONDS_PER_DAY
+    for place, own in enumerate(projection.axes):
+        places[:, place] *= own.notation.axis_factor
     return places
 
 

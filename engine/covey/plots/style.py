@@ -5,6 +5,8 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from covey.data.notation import Notation
+
 INK = "#31333f"  # the dashboard swaps this for its theme's text colour
 NOISE = "#9a9a9a"
 GRID = "rgba(128,128,128,0.18)"
@@ -59,6 +61,14 @@ def axis(title: str = "", **more: Any) -> dict[str, Any]:
         "zeroline": False,
         "automargin": True,
     } | more
+
+
+def notation_settings(notation: Notation, low: float, high: float) -> dict[str, Any]:
+    """For an axis whose numbers run from `low` to `high`."""
+    settings: dict[str, Any] = {"type": notation.axis_type}
+    if ticks := notation.ticks(low, high):
+        settings |= {"tickvals": ticks[0], "ticktext": [plain(text[:30]) for text in ticks[1]]}
+    return settings
 
 
 def figure_of(traces: list[Trace], x: dict[str, Any], y: dict[str, Any], height: int = 340, **layout: Any) -> go.Figure:

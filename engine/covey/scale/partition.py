@@ -10,9 +10,9 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import parquet
 
+from covey.data.names import distinct_names, free_name
 from covey.data.streams.base import Stream
 from covey.data.streams.parquet import MANIFEST
-from covey.data.table import distinct_names, free_name
 from covey.progress import report
 
 BUCKET_BYTES = 200_000_000

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import IO
 
 import numpy as np
@@ -12,7 +12,7 @@ from covey.analysis.answer import Answer
 from covey.analysis.labeller import Labeller, labeller_of
 from covey.analysis.recipe import Recipe
 from covey.analysis.run import Result, model_for, prepare, result_of
-from covey.data.encoder import Encoder
+from covey.data.audit import Findings
 from covey.data.large import Large
 from covey.data.streams.base import Stream
 from covey.data.table import Table
@@ -22,9 +22,25 @@ from covey.methods.blocks import Blocks
 from covey.threads import ahead, parallel_map
 
 
+@dataclass
+class Tally:
+    """What a pass found in all the rows."""
+
+    rows: int = 0
+    noise: int = 0
+    unusual: int = 0
+    findings: Findings = field(default_factory=Counter)
+
+    def add(self, found: Labelled) -> None:
+        self.rows += len(found.labels)
+        self.noise += int(np.count_nonzero(found.labels == -1))
+        self.unusual += 0 if found.is_unusual is None else int(found.is_unusual.sum())
+        self.findings.update(found.findings)
+
+
 def fit_whole(source: Large, recipe: Recipe, stream: Stream) -> Result:
     prepared = prepare(source, recipe)
-    encoder = Encoder(prepared.preparation.encodings_, prepared.table.reading)
+    encoder = prepared.preparation.encoder_
     blocks = Blocks(
         lambda work, step: stream.map(lambda cells, _: work(encoder.matrix(cells)), step), source.spread or parallel_map
     )
@@ -33,16 +49,14 @@ def fit_whole(source: Large, recipe: Recipe, stream: Stream) -> Result:
     )
 
 
-def write_whole(
-    answer: Answer, stream: Stream, file: IO[bytes], format: str, names: Mapping[int, str] | None
-) -> Counter[str]:
+def write_whole(answer: Answer, stream: Stream, file: IO[bytes], format: str, names: Mapping[int, str] | None) -> Tally:
     """Sampled rows keep the labels that they were shown with."""
     prepared, labeller = answer.result.prepared, labeller_of(answer)
     sampled, known = prepared.whole.sampled_rows, answer.all_labels()
     assert sampled is not None
 
     def label(cells: pa.Table, start: int) -> Labelled:
-        _, found = labeller.label(cells, labeller.reading)
+        _, found = labeller.label(cells)
         own = slice(*np.searchsorted(sampled, [start, start + len(cells)]))
         found.labels[sampled[own] - start] = known[own]
         return found
@@ -52,10 +66,10 @@ def write_whole(
 
 def assign_whole(
     labeller: Labeller, sample: Table, stream: Stream, file: IO[bytes], format: str, names: Mapping[int, str]
-) -> Counter[str]:
-    labeller.check(sample)
-    light, reading = replace(labeller, labels=labeller.labels[:0]), sample.reading
-    return _write(sample, stream, lambda cells, _: light.label(cells, reading, flags=True)[1], file, format, names)
+) -> Tally:
+    """`labeller` is ready for the file's table."""
+    light = replace(labeller, labels=labeller.labels[:0])
+    return _write(sample, stream, lambda cells, _: light.label(cells, flags=True)[1], file, format, names)
 
 
 def _write(
@@ -65,17 +79,15 @@ def _write(
     file: IO[bytes],
     format: str,
     names: Mapping[int, str] | None,
-) -> Counter[str]:
-    """Returns the counts of "rows", "unusual" rows and "filled" cells."""
-    counts = Counter[str]()
+) -> Tally:
+    tally = Tally()
 
     def batches() -> Iterator[tuple[pa.Table, Labelled]]:
         for cells, found in ahead(stream.beside(label, "Labelling every row")):
-            unusual = 0 if found.is_unusual is None else int(found.is_unusual.sum())
-            counts.update(rows=len(cells), unusual=unusual, filled=found.filled)
+            tally.add(found)
             yield cells, found
-        if counts["rows"] != sample.whole_rows:
+        if tally.rows != sample.whole_rows:
             raise CoveyError(f"{sample.name} changed while Covey was reading it. Start again.")
 
     write_batches(sample, batches(), stream.batches("Checking the columns' types"), file, format, names)
-    return counts
+    return tally

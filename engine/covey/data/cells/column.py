@@ -1,150 +1,234 @@
-"""Decide what a column holds, and read it as that."""
+"""Decide what a column's cells hold, and read them as that."""
 
 import re
 from contextlib import suppress
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from covey.data.cells.dates import is_date, read_dates
+from covey.data.cells.clock import is_clock, read_clock
+from covey.data.cells.dates import are_compact_dates, compact_dates, is_date, read_dates
+from covey.data.cells.lists import are_ticked_codes, are_vectors, read_vectors
 from covey.data.cells.numbers import is_number, read_numbers
 from covey.data.cells.shapes import Shape, shapes_of
 from covey.data.cells.text import as_text
+from covey.data.cells.values import (
+    TYPES,
+    WORDS,
+    as_numbers,
+    converted,
+    durations,
+    is_list,
+    times_of_day,
+    type_of,
+    typed_values,
+    vectors,
+)
+from covey.data.cells.words import BLANK_VALUE, FEW_LEVELS, read_booleans, read_categories, read_words
 from covey.data.matrix import sample_rows
 from covey.wording import counted, listed
 
-_BLANK_TEXT = ["", "na", "n/a", "#n/a", "nan", "null", "<na>", "\\n", "?", "-", "--", "–", "—"]
-_BLANK_VALUE = [
-    *_BLANK_TEXT,
-    *(
-        "none",
-        "nil",
-        "nat",
-        "n.a.",
-        "missing",
-        "unknown",
-        ".",
-        "..",
-        "...",
-        "inf",
-        "-inf",
-        "+inf",
-        "infinity",
-        "-infinity",
-    ),
-    *("#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
-]
-_BOOLEANS = {"true": True, "yes": True, "y": True, "t": True, "false": False, "no": False, "n": False, "f": False}
 _SAMPLE = 300
 _READABLE = 0.8  # the share of filled cells that makes a column numbers or dates
-_FEW_LEVELS = 12
+_CODE = r"^(0\d+(\.\d+)?|\d{16,})$"
+_LETTERED_CODE = r"^[A-Z]{1,3}-?\d{4,}$"  # the credit note C536642 among invoice numbers
+_LIKE_A_POWER = re.compile(r"\d+E\d+")  # programs write 1E+05
 
 
-class Conventions(NamedTuple):
-    decimal: str | None = None
+@dataclass(frozen=True)
+class CellFormat:
+    """How a column's cells are read. A convention that is None does not matter, or is left to the cells."""
+
+    type: str = "text"  # one of `TYPES`
+    decimal: Literal[".", ","] | None = None
     day_first: bool | None = None
+    minutes_first: bool | None = None
+    unit: str = ""
+    na_is_code: bool = False
+    missing: tuple[float | str, ...] = ()  # codes for "no answer"
 
 
 class Column(NamedTuple):
     values: pd.Series
-    conventions: Conventions = Conventions()  # those that mattered
-    is_guess: bool = False  # its cells did not settle them
-    note: str = ""
-    unit: str = ""
+    format: CellFormat
+    is_guess: bool = False  # its cells did not settle the decimal mark or the date order
+    leans_to_thousands: bool = False
+    doubt: str = ""  # what the user should check
+    marked: str = ""  # one of its cells like <0.05, if it has any
 
 
-_UNSET, _USUAL = Conventions(), Conventions(".", True)
+_UNSET, _USUAL = CellFormat(), CellFormat(decimal=".", day_first=True)
 
 
 def kind_of_cell(cell: str) -> str:
-    if cell.lower() in _BLANK_VALUE:
+    """One of "blank", "number", "text" and "date", which covers times and durations too."""
+    if cell.lower() in BLANK_VALUE:
         return "blank"
-    return "date" if is_date(cell) else "number" if is_number(cell) else "text"
+    return "date" if is_date(cell) else "number" if is_number(cell) else "date" if is_clock(cell) else "text"
 
 
-def kind_of(values: pd.Series) -> str:
-    """Of a column that has been read: "number", "date", "boolean", "category" or "text"."""
-    if isinstance(values.dtype, pd.CategoricalDtype):
-        return "category"
-    return {"b": "boolean", "M": "date", "i": "number", "u": "number", "f": "number"}.get(values.dtype.kind, "text")
-
-
-def read_column(cells: pa.ChunkedArray, given: Conventions = _UNSET, likely: Conventions = _USUAL) -> Column:
+def read_column(cells: pa.ChunkedArray, given: CellFormat = _UNSET, likely: CellFormat = _USUAL) -> Column:
     """`given` conventions are obeyed. `likely` ones apply only where the cells leave a doubt."""
+    if pa.types.is_dictionary(cells.type) and cells.type.ordered:
+        return column_of(cells.to_pandas())
+    cells = _unpacked(cells)
+    typed = typed_values(cells)
+    column = _read_text(as_text(cells), given, likely) if typed is None else column_of(typed)
+    if column.format.type == "number" and not column.format.unit and are_compact_dates(as_numbers(column.values)):
+        return column_of(pd.Series(compact_dates(as_numbers(column.values))))
+    return column
+
+
+def column_of(values: pd.Series, **conventions: object) -> Column:
+    value_type = type_of(values)
+    na_is_code = value_type == "category" and "NA" in values.cat.categories
+    return Column(values, CellFormat(value_type, na_is_code=na_is_code, **conventions))  # type: ignore[arg-type]
+
+
+def read_as(cells: pa.ChunkedArray | pd.Series, format: CellFormat) -> Column:
+    """As a known format, whatever these cells look like. What cannot be read as that is blank."""
+    cells = cells if isinstance(cells, pd.Series) else _unpacked(cells)
+    typed = cells if isinstance(cells, pd.Series) else typed_values(cells)
+    if typed is not None and format.type in WORDS:
+        return Column(typed, format)
+    if typed is not None and (values := converted(typed, format.type)) is not None:
+        return Column(values, format)
+    text = as_text(_unpacked(arrow_of(cells)) if isinstance(cells, pd.Series) else cells)
+    if format.type in WORDS:
+        return Column(read_categories(text, format.na_is_code), format)
+    if format.type == "boolean":
+        return Column(read_booleans(text), format)
+    if format.type == "vector":
+        return Column(vectors(read_vectors(text)), format)
+    return _read_as_measures(text, format)
+
+
+def arrow_of(values: pd.Series) -> pa.ChunkedArray:
+    """A column of mixed objects becomes text."""
+    if values.dtype == object:
+        values = values.infer_objects()
+    try:
+        array = pa.array(values, from_pandas=True)
+    except (pa.ArrowException, OverflowError):
+        array = pa.array(values.astype(str), from_pandas=True)
+    return array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])
+
+
+def plain_numbers(cells: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:
+    """Raises ArrowInvalid unless each cell is empty, or a number as programs write it."""
+    is_empty = pc.equal(pc.binary_length(cells), pa.scalar(0, pa.int64()))
+    return (pc.if_else(is_empty, None, cells) if is_empty.to_numpy().any() else cells).cast(kind)
+
+
+def are_codes(cells: pa.ChunkedArray) -> bool:
+    """Leading zeros, or more digits than a float keeps."""
+    text = cells.combine_chunks().cast(pa.large_string())
+    _, offset_buffer, data = text.buffers()
+    offsets = np.frombuffer(offset_buffer, np.int64)[text.offset :][: len(text) + 1]
+    starts, lengths = offsets[:-1], np.diff(offsets)
+    letters, long = np.frombuffer(data or b"", np.uint8), np.flatnonzero(lengths > 1)
+    first, second = letters[starts[long]], letters[starts[long] + 1]
+    suspects = long[(second != ord(".")) & ((first == ord("0")) | (lengths[long] > 15))]
+    return bool(len(suspects) and pc.any(pc.match_substring_regex(text.take(suspects), _CODE)).as_py())
+
+
+def _unpacked(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Without a dictionary, and with each list of words as one cell of choices."""
     if pa.types.is_dictionary(cells.type):
-        cells = cells.cast(cells.type.value_type)
-    if (typed := _already_typed(cells)) is not None:
-        return Column(typed)
-    cells = as_text(cells)
-    sample = [cell.strip() for cell in cells.take(sample_rows(len(cells), _SAMPLE)).to_pylist()]
-    kinds = [kind for cell in sample if (kind := kind_of_cell(cell)) != "blank"]
-    if kinds.count("text") > len(kinds) / 2:
-        return Column(_read_text(cells))
+        return cells.cast(cells.type.value_type)
+    if is_list(cells.type) and typed_values(cells) is None:
+        with suppress(pa.ArrowException):
+            return pc.binary_join(cells.cast(pa.list_(pa.string())), ";")
+    return cells
+
+
+def _read_text(cells: pa.ChunkedArray, given: CellFormat, likely: CellFormat) -> Column:
+    sampled = cells if len(cells) <= _SAMPLE else cells.take(sample_rows(len(cells), _SAMPLE))
+    sample = [cell for cell in map(str.strip, sampled.to_pylist()) if cell.lower() not in BLANK_VALUE]
+    if sample and all(cell.isdecimal() or _LIKE_A_POWER.fullmatch(cell) for cell in sample) and "E" in "".join(sample):
+        return column_of(read_words(cells))
     if given.decimal != "," and (plain := _read_plain(cells, sample)) is not None:
         return plain
+    if are_vectors(sample):
+        return column_of(vectors(read_vectors(cells)))
+    if not given.decimal and are_ticked_codes(sample):
+        example = next(cell for cell in sample if "," in cell)
+        doubt = f"has cells like “{example}”, which are read as ticked options. If they are numbers, change its kind"
+        return column_of(read_words(cells))._replace(doubt=doubt)
+    kinds = list(map(kind_of_cell, sample))
+    if kinds.count("text") > len(kinds) / 2:
+        return column_of(read_words(cells))
     tidy, shapes = _filled_shapes(cells)
     if not shapes:
-        return Column(_read_text(cells))
-    if kinds.count("date") > kinds.count("number"):
-        dates = read_dates(shapes, given.day_first, bool(likely.day_first))
-        column = Column(pd.Series(dates.values), Conventions(day_first=dates.day_first), dates.is_guess)
-    else:
-        numbers = read_numbers(shapes, given.decimal, likely.decimal or ".")
-        if len(numbers.units) > 1:
-            note = f"mixes the units {listed(numbers.units)}, so it is read as text"
-            return Column(_read_text(cells), note=note if len(numbers.units) < 5 else "")
-        if numbers.decimal is None and are_codes(tidy):
-            return Column(_read_text(cells))
-        column = Column(
-            _whole_if_possible(numbers.values),
-            Conventions(numbers.decimal),
-            numbers.is_guess,
-            unit="".join(numbers.units),
-        )
+        return column_of(read_words(cells))
+    column = _read_measures(tidy, shapes, sample, given, likely)
+    if column.format.type in WORDS:
+        return column
     filled = np.concatenate([shape.rows for shape in shapes])
     unread = np.sort(filled[column.values.isna().to_numpy()[filled]])
     if not len(unread):
         return column
     # Levels like 1, 2, 3, "4+" are categories: blanking the last would merge it with the rest.
-    is_levels = (
-        column.values.nunique() <= _FEW_LEVELS and pc.count_distinct(tidy.take(unread)).as_py() < len(unread) / 2
-    )
-    if is_levels or len(unread) > max(1, (1 - _READABLE) * len(filled)) or len(unread) == len(filled):
-        return Column(_read_text(cells))
+    is_levels = column.values.nunique() <= FEW_LEVELS and pc.count_distinct(tidy.take(unread)).as_py() < len(unread) / 2
+    is_lettered = len(unread) > 1 and pc.all(pc.match_substring_regex(tidy.take(unread), _LETTERED_CODE)).as_py()
+    if is_levels or is_lettered or len(unread) > max(1, (1 - _READABLE) * len(filled)) or len(unread) == len(filled):
+        return column_of(read_words(cells))
     example = f"“{tidy[unread[0]].as_py()[:40]}” in data row {unread[0] + 1:,}"
-    what = f"{counted(len(unread), 'cell')} that cannot be read as a {kind_of(column.values)}"
-    return column._replace(note=f"has {what}, such as {example}. They count as blank")
+    what = f"{counted(len(unread), 'cell')} that cannot be read as {TYPES[column.format.type]}"
+    return column._replace(doubt=f"has {what}, such as {example}. They count as blank")
 
 
-def read_as(cells: pa.ChunkedArray, kind: str, conventions: Conventions, levels: list[str]) -> pd.Series:
-    """As a known kind, whatever these cells look like. What cannot be read as that is blank."""
-    if pa.types.is_dictionary(cells.type):
-        cells = cells.cast(cells.type.value_type)
-    if (typed := _already_typed(cells)) is not None:
-        return typed
-    cells = as_text(cells)
-    if kind in ("category", "boolean"):
-        codes, names = _spellings(cells, "NA" in levels)
-        if kind == "boolean":
-            return level_keys(names).map(_BOOLEANS).astype("boolean").take(codes).reset_index(drop=True)
-        return names.astype("category").take(codes).reset_index(drop=True)
-    if kind == "number" and conventions.decimal != ",":
+def _read_measures(
+    tidy: pa.Array, shapes: list[Shape], sample: list[str], given: CellFormat, likely: CellFormat
+) -> Column:
+    """As dates, times, durations or numbers: whichever most of the sample is. Codes and mixed units stay words."""
+    date_count, number_count = sum(map(is_date, sample)), sum(map(is_number, sample))
+    if date_count > len(sample) / 2 or date_count > number_count + sum(map(is_clock, sample)):
+        dates = read_dates(shapes, given.day_first, bool(likely.day_first))
+        return column_of(pd.Series(dates.values), day_first=dates.day_first)._replace(is_guess=dates.is_guess)
+    numbers = read_numbers(shapes, given.decimal, likely.decimal or ".")
+    clock_count = sum(map(is_clock, sample))
+    if clock_count > number_count or (clock_count == number_count > 0 and len(numbers.units) > 1):
+        clock = read_clock(shapes)
+        values = times_of_day(clock.seconds) if clock.is_time_of_day else durations(clock.seconds)
+        return column_of(values, minutes_first=clock.minutes_first)
+    cells, values = pa.chunked_array([tidy]), _whole_if_possible(numbers.values)
+    if len(numbers.units) > 1:
+        doubt = f"mixes the units {listed(numbers.units)}, so it is read as text" if len(numbers.units) < 5 else ""
+        return column_of(read_words(cells))._replace(doubt=doubt)
+    marked = tidy[numbers.marked[0]].as_py() if len(numbers.marked) else ""
+    are_open_levels = marked.startswith(tuple("<>≤≥")) and "." not in marked and values.nunique() <= FEW_LEVELS
+    if are_open_levels or (numbers.decimal != "," and are_codes(cells)):
+        return column_of(read_words(cells))
+    column = column_of(values, decimal=numbers.decimal, unit="".join(numbers.units))
+    return column._replace(is_guess=numbers.is_guess, leans_to_thousands=numbers.leans_to_thousands, marked=marked)
+
+
+def _read_as_measures(cells: pa.ChunkedArray, format: CellFormat) -> Column:
+    """The returned format has the conventions and the units that these cells showed."""
+    if format.type != "number" or format.decimal != ",":
         with suppress(pa.ArrowInvalid):
-            return plain_numbers(cells, pa.float64()).to_pandas()
-    if not (shapes := _filled_shapes(cells)[1]):
-        return pd.Series(np.full(len(cells), np.nan))
-    if kind == "date":
-        return pd.Series(read_dates(shapes, conventions.day_first is not False, True).values)
-    return pd.Series(read_numbers(shapes, conventions.decimal or ".", ".").values)
-
-
-def plain_numbers(cells: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:
-    """Raises ArrowInvalid unless each cell is empty, or a number as programs write it."""
-    is_empty = pc.equal(pc.binary_length(cells), 0)
-    return (pc.if_else(is_empty, None, cells) if pc.any(is_empty).as_py() else cells).cast(kind)
+            return read_as(plain_numbers(cells, pa.float64()), format)
+    shapes = _filled_shapes(cells)[1]
+    if not shapes:
+        return read_as(pd.Series(np.full(len(cells), np.nan)), format)
+    if format.type == "date":
+        dates = read_dates(shapes, format.day_first, True)
+        compact = compact_dates(read_numbers(shapes, ".", ".").values)
+        values = np.where(np.isnat(dates.values), compact, dates.values)
+        return Column(pd.Series(values), replace(format, day_first=dates.day_first))
+    if format.type != "number":
+        clock = read_clock(shapes, format.minutes_first)
+        as_type = times_of_day if format.type == "time" else durations
+        return Column(as_type(clock.seconds), replace(format, minutes_first=clock.minutes_first))
+    numbers = read_numbers(shapes, format.decimal, ".", format.unit)
+    if np.isnan(numbers.values).all():  # a column of 0 and 1 may come back as yes and no
+        return Column(pd.Series(as_numbers(read_booleans(cells))), format)
+    return Column(pd.Series(numbers.values), replace(format, decimal=numbers.decimal, unit=" ".join(numbers.units)))  # type: ignore[arg-type]
 
 
 def _filled_shapes(cells: pa.ChunkedArray) -> tuple[pa.Array, list[Shape]]:
@@ -152,22 +236,7 @@ def _filled_shapes(cells: pa.ChunkedArray) -> tuple[pa.Array, list[Shape]]:
     if not pc.all(pc.string_is_ascii(tidy)).as_py():
         tidy = pc.utf8_normalize(tidy, "NFKC")
     tidy = pc.utf8_trim(pc.utf8_trim_whitespace(tidy), "\u200b\u200e\u200f\ufeff")
-    return tidy, [shape for shape in shapes_of(tidy) if shape.text.lower() not in _BLANK_VALUE]
-
-
-def _already_typed(cells: pa.ChunkedArray) -> pd.Series | None:
-    kind = cells.type
-    if pa.types.is_boolean(kind):
-        return cells.to_pandas().astype("boolean")
-    if pa.types.is_integer(kind):
-        return cells.to_pandas()
-    if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
-        return cells.cast(pa.float64(), safe=False).to_pandas()
-    if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
-        return cells.cast(pa.timestamp("s"), safe=False).to_pandas()
-    if pa.types.is_duration(kind):
-        return cells.to_pandas().dt.total_seconds()
-    return None
+    return tidy, [shape for shape in shapes_of(tidy) if shape.text.lower() not in BLANK_VALUE]
 
 
 def _read_plain(cells: pa.ChunkedArray, sample: list[str]) -> Column | None:
@@ -176,57 +245,15 @@ def _read_plain(cells: pa.ChunkedArray, sample: list[str]) -> Column | None:
     if pointed and all(re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", cell) for cell in pointed):
         return None  # these may be thousands
     with suppress(pa.ArrowInvalid):
+        plain_numbers(cells[:_SAMPLE], pa.float64())  # words fail here, before the whole column is tried
         values = plain_numbers(cells, pa.float64()).to_numpy()
         finite = np.isfinite(values)
-        if finite.any() and (pointed or ((values[finite] % 1 == 0).all() and not are_codes(cells))):
+        if finite.any() and (pointed or (values[finite] % 1 == 0).all()) and not are_codes(cells):
             values = values if finite.all() else np.where(finite, values, np.nan)
-            return Column(_whole_if_possible(values), Conventions("." if pointed else None))
+            return column_of(_whole_if_possible(values), decimal="." if pointed else None)
     return None
-
-
-def are_codes(cells: pa.ChunkedArray) -> bool:
-    """Leading zeros, or more digits than a float keeps."""
-    suspects = cells.filter(pc.or_(pc.starts_with(cells, "0"), pc.greater(pc.binary_length(cells), 15)))
-    return bool(pc.any(pc.match_substring_regex(suspects, r"^(0\d{2,}|\d{16,})$")).as_py())
 
 
 def _whole_if_possible(values: np.ndarray) -> pd.Series:
     is_whole = all(((part == np.rint(part)) & (np.abs(part) < 2**53)).all() for part in (values[:100], values))
     return pd.Series(values.astype(np.int64) if is_whole else values, copy=False)
-
-
-def _spellings(cells: pa.ChunkedArray, na_is_code: bool | None = None) -> tuple[np.ndarray, pd.Series]:
-    """Each cell's code, and each code's trimmed text or blank. "NA" may be North America, or Namibia."""
-    encoded = pc.dictionary_encode(cells.combine_chunks())
-    codes = encoded.indices.to_numpy()
-    spellings = pc.utf8_trim_whitespace(encoded.dictionary)
-    if not pc.all(pc.string_is_ascii(spellings)).as_py():
-        spellings = pc.utf8_normalize(spellings, "NFC")
-    names = spellings.to_pandas()
-    is_blank = names.str.lower().isin(_BLANK_TEXT)
-    if na_is_code is None:
-        na_is_code = (names == "NA").any() and (~is_blank).any() and names[~is_blank].str.fullmatch("[A-Z]{2,5}").all()
-    return codes, names.mask(is_blank & (names != "NA") if na_is_code else is_blank)
-
-
-def _read_text(cells: pa.ChunkedArray) -> pd.Series:
-    """Booleans, categories whose spellings are merged, or else trimmed text."""
-    codes, names = _spellings(cells)
-    if len(names) > max(1000, 0.9 * len(codes)):
-        return names.take(codes).reset_index(drop=True)
-    keys = level_keys(names)
-    if keys.notna().any() and keys.dropna().isin(_BOOLEANS).all() and set(keys.dropna()) not in ({"f"}, {"n", "t"}):
-        return keys.map(_BOOLEANS).astype("boolean").take(codes).reset_index(drop=True)
-    levels, _ = pd.factorize(keys, sort=True)
-    commonest_first = np.argsort(-np.bincount(codes), kind="stable")
-    found, first = np.unique(levels[commonest_first], return_index=True)
-    if len(found) > max(_FEW_LEVELS, 0.7 * len(codes)):
-        return names.take(codes).reset_index(drop=True)
-    return pd.Series(pd.Categorical.from_codes(levels[codes], names.iloc[commonest_first[first[found >= 0]]]))
-
-
-def level_keys(names: pd.Series) -> pd.Series:
-    """What spellings of one category have in common."""
-    return (
-        names.str.normalize("NFKC").str.replace(r"[\s\x00]+", " ", regex=True).str.strip().str.rstrip(".").str.lower()
-    )

@@ -33,12 +33,14 @@ _PATTERNS = [
         r"(?P<year>9999)([-/.])(?P<month>99?)\2(?P<day>99?)",
         r"(?P<year>9999)年(?P<month>99?)月(?P<day>99?)日",
         r"(?P<year>9999)-(?P<month>99)",
+        r"(?P<year>9999)(?P<month>99)(?P<day>99)(?=[t ])",
         rf"(?P<first>99?)([-/.]) ?(?P<middle>99?)\2 ?{_YEAR}",
         rf"{_DAY}[-/ ]?{_NAME},?[-/ ]?{_YEAR}",
         rf"{_NAME}[- ]{_DAY},?[- ]{_YEAR}",
         rf"{_NAME}[- ](?P<year>9999)",
     )
 ]
+_COMPACT_RANGE = (1900_01_01, 2099_12_31)
 _CENTURY_TURNS = 50  # two-digit years from here on are 19xx
 
 
@@ -62,7 +64,7 @@ def is_date(cell: str) -> bool:
 
 def read_dates(shapes: list[Shape], day_first: bool | None, likely: bool) -> Dates:
     """Cells like 04/09/2012 take the given order, or that of the column's other cells, or else the likely one."""
-    dated = [(shape, parts, _fields(shape, parts)) for shape in shapes if (parts := _parts(shape.text))]
+    dated = [(shape, parts, shape.fields(parts)) for shape in shapes if (parts := _parts(shape.text))]
     unordered = [fields for _, _, fields in dated if "first" in fields]
     is_guess = False
     if not unordered:
@@ -79,14 +81,20 @@ def read_dates(shapes: list[Shape], day_first: bool | None, likely: bool) -> Dat
     return Dates(values, day_first, is_guess)
 
 
-def _fields(shape: Shape, parts: re.Match[str]) -> dict[str, np.ndarray]:
-    digits = shape.digits() - ord("0")
-    fields = {}
-    for name, text in parts.groupdict().items():
-        if text and text[0] == "9":
-            start = parts.string.count("9", 0, parts.start(name))
-            fields[name] = digits[:, start : start + len(text)] @ 10 ** np.arange(len(text))[::-1]
-    return fields
+def compact_dates(numbers: np.ndarray) -> np.ndarray:
+    """Numbers like 19970101 as dates. Any other is NaT."""
+    is_candidate = (numbers >= _COMPACT_RANGE[0]) & (numbers <= _COMPACT_RANGE[1]) & (numbers == np.rint(numbers))
+    digits = np.where(is_candidate, numbers, 0).astype(np.int64)
+    fields = {"year": digits // 10_000, "month": digits // 100 % 100, "day": digits % 100}
+    return _assemble({"year": "9999", "half": "", "zone": ""}, fields)
+
+
+def are_compact_dates(numbers: np.ndarray) -> bool:
+    """Databases that store dates so write 0 for none."""
+    known = numbers[numbers > 0]
+    if not len(known) or not _COMPACT_RANGE[0] <= known[0] <= _COMPACT_RANGE[1] or (numbers < 0).any():
+        return False
+    return not np.isnat(compact_dates(known)).any()
 
 
 def _assemble(words: dict[str, str], fields: dict[str, np.ndarray]) -> np.ndarray:

@@ -3,6 +3,7 @@
 Millions of cells have only a few shapes. So patterns run on the shapes, in Python, and the digits move as arrays.
 """
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -23,6 +24,16 @@ class Shape(NamedTuple):
         pattern = np.frombuffer(self.text.encode(), np.uint8)
         data = np.frombuffer(self.cells.take(self.rows).buffers()[2], np.uint8, len(self.rows) * len(pattern))
         return data.reshape(len(self.rows), -1)[:, pattern == ord("9")]
+
+    def fields(self, parts: re.Match[str]) -> dict[str, np.ndarray]:
+        """For each group of digits in a match of the shape: its number, by row."""
+        digits = self.digits() - ord("0")
+        fields = {}
+        for name, text in parts.groupdict().items():
+            if text and text[0] == "9":
+                start = parts.string.count("9", 0, parts.start(name))
+                fields[name] = digits[:, start : start + len(text)] @ 10 ** np.arange(len(text))[::-1]
+        return fields
 
 
 def shape_of(cell: str) -> str:

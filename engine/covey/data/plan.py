@@ -1,0 +1,161 @@
+"""Settle what each column is and what it is for, from the user's choices and from guesses."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.spatial import KDTree
+
+from covey.data.cells.column import CellFormat, Column, read_as
+from covey.data.cells.values import WORDS
+from covey.data.kinds.base import HEAD, Kind, Values
+from covey.data.kinds.category import Category, level_text, levels_of
+from covey.data.kinds.ordered import Ordered
+from covey.data.kinds.place import Place
+from covey.data.kinds.ratings import Ratings
+from covey.data.kinds.registry import KINDS
+from covey.data.kinds.text import Text, words_per_cell
+from covey.data.matrix import sample_rows
+from covey.data.missing import missing_codes, without_codes
+from covey.data.names import words_of
+from covey.data.preparation import Preparation
+from covey.data.roles import AREA, CODE, NAMED_AS_ID, Role, guess_roles, with_chosen
+from covey.errors import CoveyError
+from covey.progress import report
+
+_AREA_NAME = re.compile(
+    r"\b(state|city|town|village|country|county|province|region|district|borough|municipality|continent|zone"
+    r"|neighbou?rhood|suburb|timezone|area|ward|prefecture|territory|zip|postcode)\b"
+)
+_MANY_AREAS = 8
+_WORDS_OF_A_PHRASE = 2.5
+
+
+class Plan(NamedTuple):
+    formats: dict[str, CellFormat]
+    kinds: dict[str, Kind]  # by column; those of one place or one curve share theirs
+    roles: dict[str, Role]
+    features: list[Kind]
+
+    def codes(self, name: str) -> list[str]:
+        """Those for "no answer", as text."""
+        return list(map(level_text, self.formats[name].missing))
+
+    def is_like(self, name: str, other: str) -> bool:
+        """Whether both have the same order and the same codes, and any of either."""
+        own, others = ((self.kinds[each].order(each), self.codes(each)) for each in (name, other))
+        return own == others and any(own)
+
+
+def plan_for(columns: dict[str, Column], preparation: Preparation, thinning: float = 1) -> tuple[Plan, Values]:
+    """With the values as each column's kind takes them. `preparation` comes from `for_columns`."""
+    chosen = dict.fromkeys(preparation.orders, Ordered.key) | preparation.kinds
+    values, formats, kinds = {}, {}, {}
+    for place, (name, column) in enumerate(columns.items()):
+        report("Looking at the columns", place / len(columns))
+        formats[name] = _format_for(column, chosen.get(name), preparation.missing.get(name))
+        values[name] = values_for(KINDS[chosen[name]] if name in chosen else None, column.values, formats[name])
+        kinds[name] = _recognised(name, values[name])
+    for key in set(chosen.values()):
+        kinds |= _by_column(KINDS[key].chosen([name for name in columns if chosen.get(name) == key], values))
+    for name, levels in preparation.orders.items():
+        kinds[name] = _in_order(name, values[name], levels) if chosen[name] == Ordered.key else kinds[name]
+    guesses = guess_roles(kinds, values, chosen, thinning)
+    plan = _with_features(Plan(formats, kinds, guesses, []), values, preparation)
+    if areas := _areas(plan, values) - chosen.keys():
+        guesses |= dict.fromkeys(areas, AREA)
+    elif not plan.features:
+        phrases = [name for name in values if words_per_cell(values[name]) >= _WORDS_OF_A_PHRASE]
+        phrases = [name for name in phrases if isinstance(kinds[name], Text)] or phrases
+        kinds |= {name: Text((name,)) for name in phrases if name not in chosen}
+        guesses |= dict.fromkeys(phrases, Role("feature", "Free text, and nothing else can be used"))
+    else:
+        return plan, values
+    return _with_features(Plan(formats, kinds, guesses, []), values, preparation), values
+
+
+def values_for(kind: type[Kind] | None, values: pd.Series, format: CellFormat) -> pd.Series:
+    """Read in the format, without its missing codes, and of a type that the kind takes."""
+    values = without_codes(read_as(values, format).values, format.missing)
+    if kind is None or format.type in kind.reads:
+        return values
+    return read_as(values, CellFormat(kind.reads[0])).values
+
+
+def _format_for(column: Column, kind: str | None, missing: tuple[float | str, ...] | None) -> CellFormat:
+    """Words that the user says are something else are read as that from the start."""
+    if kind and column.format.type in WORDS and column.format.type not in KINDS[kind].reads:
+        column = read_as(column.values, CellFormat(KINDS[kind].reads[0]))
+        column = column._replace(format=replace(column.format, unit=""))
+    codes = missing_codes(column.values) if missing is None else tuple(missing)
+    return replace(column.format, missing=codes) if codes else column.format
+
+
+def _recognised(name: str, values: pd.Series) -> Kind:
+    return next(filter(None, (kind.recognise(name, values) for kind in KINDS.values())))
+
+
+def _in_order(name: str, values: pd.Series, levels: tuple[str, ...]) -> Ordered:
+    ordered = Ordered((name,), levels=tuple(map(level_text, levels)))
+    if len(set(ordered.levels)) < max(2, len(levels)):
+        raise CoveyError(f"The order of “{name}” needs two or more levels, each once.")
+    if np.isnan(ordered.numbers({name: values})).all():
+        raise CoveyError(
+            f"“{name}” has none of the levels in its order. It has {', '.join(levels_of(values)[1][:12])}."
+        )
+    return ordered
+
+
+def _with_features(plan: Plan, values: Values, preparation: Preparation) -> Plan:
+    """Only features are gathered into places, curves and scales."""
+    roles, kinds = with_chosen(plan.roles, preparation.roles), dict(plan.kinds)
+    used = [name for name, each in roles.items() if each.role == "feature" and preparation.weights.get(name, 1)]
+    for kind in _distinct(kinds, used):
+        if len(kind.columns) > 1:
+            kinds |= _by_column(type(kind).chosen([name for name in used if name in kind.columns], values))
+    guessed = [name for name in used if name not in preparation.kinds or isinstance(kinds[name], Ordered)]
+    for each in KINDS.values():
+        kinds |= _by_column(each.gather(_distinct(kinds, guessed), values))
+    if preparation.centre_ratings:
+        kinds |= _by_column(Ratings.among(_distinct(kinds, used), values))
+    kinds |= {name: Category((name,)) for name, each in roles.items() if each in (CODE, NAMED_AS_ID)}
+    for name in used:
+        if roles[name].reason == plan.kinds[name].reason != kinds[name].reason:
+            roles[name] = Role("feature", kinds[name].reason)
+    return plan._replace(kinds=kinds, roles=roles, features=_distinct(kinds, used))
+
+
+def _by_column(kinds: Iterable[Kind]) -> dict[str, Kind]:
+    return {name: kind for kind in kinds for name in kind.columns}
+
+
+def _distinct(kinds: dict[str, Kind], names: list[str]) -> list[Kind]:
+    return list({id(kinds[name]): kinds[name] for name in names}.values())
+
+
+def _areas(plan: Plan, values: Values) -> set[str]:
+    """Beside a place, a state or a city would count it twice, and with sharp borders of its own."""
+    places = [each for each in plan.features if isinstance(each, Place) and len(each.columns) == 2]
+    categories = [each.name for each in plan.features if isinstance(each, Category)]
+    return {
+        name
+        for place in places
+        for name in categories
+        if _AREA_NAME.search(words_of(name)) or _follows(place, name, values)
+    }
+
+
+def _follows(place: Place, name: str, values: Values) -> bool:
+    """Whether it has many levels, and most rows share theirs with the nearest row."""
+    rows = sample_rows(len(values[name]), HEAD)
+    sample = {each: values[each].iloc[rows] for each in place.columns}
+    codes, levels = levels_of(values[name].iloc[rows])
+    if len(levels) < _MANY_AREAS:
+        return False
+    points = place.encode(sample)
+    same = np.mean(codes[KDTree(points).query(points, 2)[1][:, 1]] == codes)
+    by_chance = ((np.bincount(codes) / len(codes)) ** 2).sum()
+    return bool(same > (1 + by_chance) / 2)

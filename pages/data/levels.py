@@ -1,0 +1,59 @@
+"""Correct the order of a column's levels, and its codes for "no answer"."""
+
+import streamlit as st
+
+from covey.data.plan import Plan
+from covey.data.table import Table
+from pages.data.columns import MOST_LISTED
+from pages.widgets.controls import choice
+from pages.widgets.store import workspace
+
+_MOST_LEVELS = 40
+
+
+def levels_and_codes(table: Table, plan: Plan) -> None:
+    names = list(plan.roles)[:MOST_LISTED]
+    first = next((name for name in names if plan.formats[name].missing or plan.kinds[name].order(name)), names[0])
+    name = choice(st.selectbox, "Column", "column of levels", first, options=names, width=420)
+    order, codes = list(plan.kinds[name].order(name)), plan.codes(name)
+    levels = table.levels(name, _MOST_LEVELS)
+    alike = [each for each in names if each != name and plan.is_like(each, name)]
+    key = f"{name} {order} {codes}"  # the fields start afresh whenever what they show has changed
+
+    def apply() -> None:
+        state, preparation = st.session_state, workspace().recipe.preparation
+        columns = [name, *alike] if state.get(f"alike {key}") else [name]
+        new_order, new_codes = state.get(f"order {key}", order), state[f"codes {key}"]
+        if new_order != order and new_order:
+            kinds = {each: kind for each, kind in preparation.kinds.items() if each not in columns}
+            workspace().edit_preparation(
+                orders=preparation.orders | dict.fromkeys(columns, tuple(new_order)), kinds=kinds
+            )
+        elif new_order != order:
+            orders = {each: own for each, own in preparation.orders.items() if each not in columns}
+            workspace().edit_preparation(orders=orders, kinds=preparation.kinds | dict.fromkeys(columns, "category"))
+        if new_codes != codes:
+            workspace().edit_preparation(missing=preparation.missing | dict.fromkeys(columns, tuple(new_codes)))
+
+    with st.form("levels", border=False):
+        if levels:
+            st.multiselect(
+                "Levels, from lowest to highest",
+                list(dict.fromkeys(order + levels)),
+                order,
+                key=f"order {key}",
+                placeholder="No order. To give it one, pick the levels in turn",
+                help="A level that you leave out counts as blank. With none, the column is a plain category.",
+            )
+        st.multiselect(
+            "Codes for “no answer”",
+            list(dict.fromkeys(codes + levels)),
+            codes,
+            key=f"codes {key}",
+            accept_new_options=True,
+            placeholder="None. Pick or type one, such as 99",
+            help="They count as blank. Exports keep them as typed.",
+        )
+        if alike:
+            st.checkbox(f"Also for the other columns with these levels and codes ({len(alike):,})", key=f"alike {key}")
+        st.form_submit_button("Apply", type="primary", on_click=apply)
