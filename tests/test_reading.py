@@ -153,8 +153,8 @@ def test_refusals_name_the_cause(data, cause):
 
 
 def test_limits(monkeypatch):
-    with pytest.raises(CoveyError, match="5,001 columns"):
-        read((",".join("1" * 5001) + "\n") * 3)
+    with pytest.raises(CoveyError, match="100,001 columns"):
+        read((",".join("1" * 100_001) + "\n") * 3)
     monkeypatch.setattr(limits, "MOST_ROWS", 4)
     assert len(read("Cities\n\n" + CLEAN)) == 4
     with pytest.raises(CoveyError, match="more than 4 rows"):

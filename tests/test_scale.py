@@ -87,7 +87,7 @@ def test_every_row_is_as_likely_to_be_sampled_and_the_format_plays_no_part(tmp_p
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16"])
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
 def test_an_untidy_stream_has_the_cells_of_the_whole_file(tmp_path, monkeypatch, encoding, ending):
-    monkeypatch.setattr("covey.data.files.delimited._TELLING_BYTES", 2000)
+    monkeypatch.setattr("covey.data.files.encodings._TELLING_BYTES", 2000)
     notes = ['"two\nlines; ""quoted"""', '5" pipe', "", "plain"]
     rows = [
         f"{row};{row % 7},5;{notes[row % 4]};{'Zürich Genève Málaga' if row > 2500 else 'Bern'}" for row in range(3000)

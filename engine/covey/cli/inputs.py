@@ -1,13 +1,15 @@
 """Open a command's FILE: whole, as a stream, or on Spark."""
 
 import argparse
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir
 
 from pyarrow import parquet
 
+from covey.data.files.paths import reading_path
 from covey.data.large import Large
 from covey.data.reading import Reading
 from covey.data.sources import File, source_at
@@ -25,11 +27,32 @@ def add_input(parser: argparse.ArgumentParser) -> None:
 
 @contextmanager
 def opened(options: argparse.Namespace, seed: int = 0, least_rows: int = 0) -> Iterator[File | Large]:
-    if not options.spark:
-        yield source_at(options.file, seed, least_rows)
+    with spooled(options.file) as path:
+        if not options.spark:
+            yield source_at(path, seed, least_rows)
+            return
+        with session(options.spark) as spark:
+            yield Large(path, seed, least_rows, on_executors(spark))
+
+
+@contextmanager
+def spooled(path: Path) -> Iterator[Path]:
+    """The path, or a copy of it if it is a pipe, since a file of any size is read more than once."""
+    with reading_path(path):
+        is_pipe = path.is_fifo()
+    if not is_pipe:
+        yield path
         return
-    with session(options.spark) as spark:
-        yield Large(options.file, seed, least_rows, on_executors(spark))
+    with ExitStack() as stack:
+        try:
+            copy = Path(stack.enter_context(TemporaryDirectory(prefix="covey-"))) / path.name
+            with path.open("rb") as pipe, copy.open("wb") as file:
+                shutil.copyfileobj(pipe, file)
+        except OSError as error:
+            raise CoveyError(
+                f"Cannot copy {path} to {gettempdir()}: {error.strerror}. Give a file, or set TMPDIR to another folder."
+            ) from None
+        yield copy
 
 
 @contextmanager

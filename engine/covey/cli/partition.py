@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from covey.cli import Parser
+from covey.cli.inputs import spooled
 from covey.cli.output import check_outputs, report_to_terminal
 from covey.cli.progress import showing_progress
 from covey.cli.recipe_options import add_reading_options, reading_of
@@ -24,8 +25,8 @@ def main(arguments: list[str]) -> None:
     if not 20 <= options.block_size <= 5_000_000 or options.seed < 0:
         raise CoveyError("A block has from 20 to 5,000,000 rows, and a seed is at least 0.")
     check_outputs([options.file], [options.out])
-    with showing_progress(), new_folder(options.out) as folder:
-        stream = Large(options.file).stream(reading_of(options))
+    with showing_progress(), new_folder(options.out) as folder, spooled(options.file) as path:
+        stream = Large(path).stream(reading_of(options))
         rows, blocks = write_partition(stream, folder, options.block_size, options.seed)
     summary = f"Wrote {counted(rows, 'row')} in {counted(blocks, 'block')} to {options.out}."
     report_to_terminal(stream.head.doubts + stream.head.notes, summary)

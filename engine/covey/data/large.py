@@ -6,7 +6,8 @@ from pathlib import Path
 
 from pyarrow import ArrowException, parquet
 
-from covey.data.files.formats import PARQUET, WORKBOOKS
+from covey.data.files.formats import PARQUET, is_streamable
+from covey.data.files.paths import reading_path
 from covey.data.limits import check_shape
 from covey.data.reading import Reading
 from covey.data.streams.base import Stream
@@ -18,25 +19,29 @@ from covey.threads import Spread
 
 LARGE_BYTES = 100_000_000
 _LARGE_CELLS = 12_000_000
+_START_BYTES = 16
 _SAMPLE_ROWS = 200_000
 _SAMPLE_CELLS = 10_000_000
 _SAMPLE_BYTES = 150_000_000
 
 
 def is_large(path: Path) -> bool:
-    if path.is_dir():
-        return True
+    with reading_path(path):
+        if not path.is_file():
+            return path.is_dir()  # a pipe gives its bytes only once, so nothing may look at them first
     with unpacked(path) as (content, file):
-        if (start := content.read(4)).startswith(WORKBOOKS):
+        start = content.read(_START_BYTES)
+        if not is_streamable(start):
             return False
         if path.stat().st_size > LARGE_BYTES:
             return True
         if content is not file:
             return content.seek(LARGE_BYTES) == LARGE_BYTES
     try:
-        return start == PARQUET and (about := parquet.read_metadata(path)).num_rows * about.num_columns > _LARGE_CELLS
+        about = parquet.read_metadata(path)
     except (ArrowException, OSError):
-        return False  # reading it will say why
+        return False  # it is text, or else reading it will say what is wrong
+    return about.num_rows * about.num_columns > _LARGE_CELLS
 
 
 def sample_size(columns: int, least: int = 0, row_bytes: float = 1) -> int:
@@ -64,9 +69,10 @@ class Large:
             raise CoveyError(f"{self.name} has changed since Covey sampled it. Start again.")
         if self.path.is_file():
             with unpacked(self.path) as (content, _):
-                if (start := content.read(4)).startswith(WORKBOOKS):
-                    raise CoveyError("This takes CSV or Parquet. Save the workbook's sheet as one of those.")
-            if start != PARQUET:
+                start = content.read(_START_BYTES)
+            if not is_streamable(start):
+                raise CoveyError("This takes CSV or Parquet. Save the table as one of those.")
+            if not start.startswith(PARQUET):
                 return TextStream(self.path, reading)
         return ParquetStream(self.path, reading, self.spread)
 
@@ -79,11 +85,9 @@ class Large:
         return replace(table, sampled_rows=rows)
 
     def _fingerprint(self) -> str:
-        try:
+        with reading_path(self.path):
             files = (
                 [each for each in self.path.rglob("[!._]*") if each.is_file()] if self.path.is_dir() else [self.path]
             )
             stamps = [(str(each), (stat := each.stat()).st_size, stat.st_mtime_ns) for each in sorted(files)]
-        except OSError as error:
-            raise CoveyError(f"Cannot read {self.path}: {error.strerror}.") from None
         return f"{hash(tuple(stamps))} {self!r}"

@@ -5,9 +5,9 @@ from covey.errors import CoveyError
 MOST_BYTES = 1_000_000_000
 MOST_UNPACKED_BYTES = 2_000_000_000
 MOST_ROWS = 20_000_000
-MOST_COLUMNS = 5_000
+MOST_COLUMNS = 100_000
 MOST_CELLS = 250_000_000
-MOST_SHEET_CELLS = 30_000_000
+MOST_SHEET_CELLS = 30_000_000  # also of SPSS and Stata files: their cells all pass through Python
 _SPARE_ROWS = 100
 _WAY_OUT = "To stream a CSV or Parquet file of any size, start Covey with its path: covey FILE."
 

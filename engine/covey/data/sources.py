@@ -12,11 +12,12 @@ import numpy as np
 import pandas as pd
 
 from covey.data.drawing import Stroke, points_of
+from covey.data.files.paths import file_bytes
 from covey.data.generate import make_mixture
 from covey.data.large import Large, is_large
 from covey.data.reading import Reading
 from covey.data.shapes import SHAPES, make_shapes
-from covey.data.table import Table, file_bytes, load_table, table_of
+from covey.data.table import Table, load_table, table_of
 from covey.home import APP_FOLDER
 from covey.parameters import parameter
 

@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from covey.data.cells.column import Column, Conventions, kind_of, read_column
 from covey.data.cells.text import as_text
 from covey.data.files.formats import Cells, read_cells
-from covey.data.limits import check_bytes
+from covey.data.files.paths import file_bytes
 from covey.data.reading import Reading
 from covey.errors import CoveyError
 from covey.threads import parallel_map
@@ -78,14 +78,6 @@ def read_table(source: str | os.PathLike[str] | IO[bytes], **reading: Any) -> pd
     table = load_table(data, "table", Reading(**reading))
     table.frame.attrs["notes"] = table.doubts + table.notes
     return table.frame
-
-
-def file_bytes(path: Path) -> bytes:
-    try:
-        check_bytes(path.stat().st_size)
-        return path.read_bytes()
-    except OSError as error:
-        raise CoveyError(f"Cannot read {path}: {error.strerror}.") from None
 
 
 def load_table(data: bytes, name: str, reading: Reading | None = None) -> Table:

@@ -7,18 +7,21 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import pyarrow as pa
-from pyarrow import parquet
 
-from covey.data.files.delimited import decoding, find_encoding, find_separator, split_cells
-from covey.data.files.layout import find_table
-from covey.data.files.workbook import read_sheet
+from covey.data.files.body import Body
+from covey.data.files.delimited import find_separator, split_cells
+from covey.data.files.encodings import decoding, find_encoding
+from covey.data.files.layout import find_layout
+from covey.data.files.parquet import read_parquet
+from covey.data.files.statistical import package_of, read_variables
+from covey.data.files.workbook import read_sheet, with_types
 from covey.data.limits import check_bytes, check_shape
 from covey.data.reading import Reading
 from covey.errors import CoveyError
 from covey.progress import report
 
 GZIP, PARQUET = b"\x1f\x8b", b"PAR1"
-WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _NOT_TABLES = {
     b"%PDF": "a PDF",
     b"\x89PNG": "an image",
@@ -35,7 +38,7 @@ _NOT_TABLES = {
 class Cells(NamedTuple):
     table: pa.Table  # as typed, under the header as typed
     format: str
-    reading: Reading  # with what was worked out filled in
+    reading: Reading  # with what was worked out filled in, but no row for a header of several
     notes: list[str]
     doubts: list[str]
     sheets: list[str]
@@ -48,24 +51,43 @@ def read_cells(data: bytes, reading: Reading) -> Cells:
         data = _gunzip(data)
     report("Reading the file", 0.1)
     if data.startswith(PARQUET) and b"\0" in data:
-        return Cells(_read_parquet(data), "Parquet", reading, [], [], [])
-    sheets: list[str] = []
-    doubts: list[str] = []
-    if data.startswith(WORKBOOKS):
-        grid, sheet, sheets = read_sheet(data, reading.sheet)
-        reading = replace(reading, sheet=sheet)
-    else:
-        refuse_other_kinds(data)
-        encoding, doubts = find_encoding(io.BytesIO(data), reading.encoding)
-        with decoding(encoding):
-            text = data.decode(encoding).removeprefix("\ufeff").encode()
-        separator = find_separator(text) if reading.separator is None else reading.separator
-        grid, reading = split_cells(text, separator), replace(reading, encoding=encoding, separator=separator)
-    table, layout, notes = find_table(grid, reading.header_row, is_text=not sheets)
-    check_shape(table.num_rows, table.num_columns)
-    return Cells(
-        table, "Workbook" if sheets else "Text", replace(reading, header_row=layout.header_row), notes, doubts, sheets
-    )
+        return Cells(read_parquet(data), "Parquet", reading, [], [], [])
+    package = package_of(data)
+    if package:
+        shown, meant, notes = read_variables(data, package, reading.encoding)
+        return Cells(shown, package, reading, notes, [], [], meant)
+    found = _read_workbook(data, reading) if data.startswith(_WORKBOOKS) else _read_text(data, reading)
+    check_shape(*found.table.shape)
+    return found
+
+
+def is_streamable(start: bytes) -> bool:
+    """Of a file that starts so. The others can only be read whole."""
+    return not start.startswith(_WORKBOOKS) and not package_of(start)
+
+
+def _read_workbook(data: bytes, reading: Reading) -> Cells:
+    sheet = read_sheet(data, reading.sheet)
+    layout = find_layout(sheet.grid, reading.header_row, is_text=False)
+    body = Body(layout)
+    table, rows = body.cut(sheet.grid, is_last=True)
+    reading = replace(reading, sheet=sheet.name, header_row=layout.header_row)
+    table = with_types(table, sheet, rows, layout.names)
+    return Cells(table, "Workbook", reading, body.notes() + sheet.notes, [], sheet.names)
+
+
+def _read_text(data: bytes, reading: Reading) -> Cells:
+    refuse_other_kinds(data)
+    encoding, doubts = find_encoding(io.BytesIO(data), reading.encoding)
+    with decoding(encoding):
+        text = data.decode(encoding).removeprefix("\ufeff").encode()
+    separator = find_separator(text) if reading.separator is None else reading.separator
+    grid = split_cells(text, separator)
+    layout = find_layout(grid, reading.header_row, is_text=True)
+    body = Body(layout)
+    table, _ = body.cut(grid, is_last=True)
+    reading = replace(reading, encoding=encoding, separator=separator, header_row=layout.header_row)
+    return Cells(table, "Text", reading, body.notes(), doubts, [])
 
 
 def refuse_other_kinds(data: bytes) -> None:
@@ -88,18 +110,3 @@ def _gunzip(data: bytes) -> bytes:
     except (OSError, EOFError, zlib.error):
         raise CoveyError("The gzip file is damaged or cut short. Fetch it again.") from None
     return unpacked.getvalue()
-
-
-def _read_parquet(data: bytes) -> pa.Table:
-    try:
-        file = parquet.ParquetFile(pa.BufferReader(data))
-        check_shape(file.metadata.num_rows, file.metadata.num_columns)
-        batches: list[pa.RecordBatch] = []
-        size = 0
-        for batch in file.iter_batches(16_384):  # repeated text unpacks to far more than the file's own figure
-            report("Reading the file", len(batches) * 16_384 / file.metadata.num_rows)
-            check_bytes(size := size + batch.nbytes, unpacked=True)
-            batches.append(batch)
-        return pa.Table.from_batches(batches, file.schema_arrow).replace_schema_metadata()
-    except (pa.ArrowException, OSError):
-        raise CoveyError("The Parquet file is damaged or cut short. Fetch it again.") from None

@@ -1,23 +1,37 @@
-"""A sheet of a workbook to a grid."""
+"""A sheet of a workbook to a grid, and its dates and times back to their types."""
 
 import io
 import re
 import zipfile
-from datetime import datetime, time
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from datetime import date, datetime, time, timedelta
+from typing import Any, NamedTuple
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from covey.data.files.delimited import Grid, grid_of
+from covey.data.files.grid import Grid, Merge, grid_of
 from covey.data.limits import MOST_SHEET_CELLS, check_bytes, check_shape
 from covey.errors import CoveyError
+from covey.wording import counted
 
 _CELL_ADDRESS = re.compile(rb'<(?:\w+:)?c [^>]*?r="([A-Z]+)(\d+)"[^>/]*>')
 _CHUNK = 1 << 22
 
 
-def read_sheet(data: bytes, sheet: str | None) -> tuple[Grid, str, list[str]]:
-    """The grid, its sheet's name, and all sheets' names. By default, the first visible sheet that holds a table."""
+class Sheet(NamedTuple):
+    grid: Grid
+    name: str
+    names: list[str]  # of all sheets
+    temporal: dict[int, dict[int, Any]]  # dates, times and durations, by column and row
+    notes: list[str]
+
+
+def read_sheet(data: bytes, sheet: str | None) -> Sheet:
+    """By default, the first visible sheet that holds a table."""
     try:
         if data.startswith(b"PK"):
             _check_archive(data)
@@ -26,23 +40,84 @@ def read_sheet(data: bytes, sheet: str | None) -> tuple[Grid, str, list[str]]:
         names = [each.name for each in sorted(worksheets, key=lambda each: each.visible != SheetVisibleEnum.Visible)]
         if not names or (sheet is not None and sheet not in names):
             raise CoveyError(f"The workbook has no sheet {sheet or 'of cells'!r}. It has: {', '.join(names)}.")
-        chosen = workbook.get_sheet_by_name(sheet or names[0], load_merged_cells=False)
+        has_merges = not data.startswith(b"PK") or b"opendocument" not in data[:200]  # calamine reads none from ODS
+        chosen = workbook.get_sheet_by_name(sheet or names[0], load_merged_cells=has_merges)
         for name in names[1:] if sheet is None else []:
             if chosen.height > 5 and chosen.width > 1:
                 break
-            chosen = max(
-                chosen,
-                workbook.get_sheet_by_name(name, load_merged_cells=False),
-                key=lambda each: each.height * each.width,
-            )
+            other = workbook.get_sheet_by_name(name, load_merged_cells=has_merges)
+            chosen = max(chosen, other, key=lambda each: each.height * each.width)
         check_shape(chosen.height, chosen.width, MOST_SHEET_CELLS, is_grid=True)
-        rows = chosen.iter_rows(preserve_errors=True) if chosen.height else iter(())
-        return grid_of(([_as_text(cell) for cell in row] for row in rows), chosen.width), chosen.name, names
+        return _sheet_of(chosen, chosen.merged_cell_ranges if has_merges else [], names)
     except (CalamineError, zipfile.BadZipFile, RuntimeError) as error:
         raise CoveyError(
             "The file is not a workbook that Covey can open. It may be damaged, protected by a password, or another "
             "kind of archive. Unpack it or save it again."
         ) from error
+
+
+def with_types(table: pa.Table, sheet: Sheet, rows: np.ndarray, places: Iterable[int]) -> pa.Table:
+    """Columns of only dates, times or durations get that type. The table is these rows and columns of the sheet."""
+    columns = table.columns
+    for at, place in enumerate(places):
+        if place not in sheet.temporal:
+            continue
+        values = [sheet.temporal[place].get(row) for row in rows.tolist()]
+        blanks = pc.sum(pc.equal(pc.utf8_trim_whitespace(columns[at]), "")).as_py()
+        if values.count(None) == blanks:
+            columns[at] = _typed(values) or columns[at]
+    return pa.Table.from_arrays(columns, table.column_names)
+
+
+def _typed(values: list[Any]) -> pa.Array | None:
+    """The parser gives a date for a timestamp at midnight, and a time for a short duration with the wrong format."""
+    types = set(map(type, values)) - {type(None)}
+    if types == {date, datetime}:
+        return pa.array([datetime.combine(each, time()) if type(each) is date else each for each in values])
+    if types == {time, timedelta}:
+        return pa.array([_since_midnight(each) if type(each) is time else each for each in values])
+    return pa.array(values) if len(types) == 1 else None
+
+
+def _since_midnight(clock: time) -> timedelta:
+    return datetime.combine(date.min, clock) - datetime.min
+
+
+def _sheet_of(sheet: CalamineSheet, merged: list[Merge], names: list[str]) -> Sheet:
+    left = sheet.start[1] if sheet.start else 0  # rows come from the sheet's top, but from its first used column
+    merges = tuple(
+        ((top, first - left), (bottom, min(last - left, sheet.width - 1)))
+        for (top, first), (bottom, last) in merged
+        if 0 <= first - left < sheet.width
+    )
+    temporal: dict[int, dict[int, Any]] = defaultdict(dict)
+
+    def texts() -> Iterator[list[str]]:
+        rows = sheet.iter_rows(preserve_errors=True) if sheet.height else iter(())
+        for number, row in enumerate(_filled_down(rows, merges)):
+            for place, cell in enumerate(row):
+                if isinstance(cell, (date, time, timedelta)):
+                    temporal[place][number] = cell
+            yield [_as_text(cell) for cell in row]
+
+    grid = grid_of(texts(), sheet.width)._replace(merges=merges)
+    tall = sum(last[0] > first[0] for first, last in merges)
+    notes = [f"Repeated the value of {counted(tall, 'merged cell')} in each row that it covers."] if tall else []
+    return Sheet(grid, sheet.name, names, temporal, notes)
+
+
+def _filled_down(rows: Iterator[list[Any]], merges: tuple[Merge, ...]) -> Iterator[list[Any]]:
+    """A cell that is merged downwards holds for each of its rows. Not so across, where it is mostly a title."""
+    starting = defaultdict(list)
+    for (top, place), (bottom, _) in merges:
+        starting[top].append((place, bottom))
+    running: list[tuple[int, int, Any]] = []
+    for number, row in enumerate(rows):
+        running = [each for each in running if each[1] >= number]
+        for place, _, value in running:
+            row[place] = value
+        running += [(place, bottom, row[place]) for place, bottom in starting.get(number, ())]
+        yield row
 
 
 def _check_archive(data: bytes) -> None:
@@ -71,4 +146,7 @@ def _as_text(cell: Any) -> str:
         return repr(cell).removesuffix(".0")
     if isinstance(cell, datetime) and cell.time() == time():
         return str(cell.date())
+    if isinstance(cell, timedelta):
+        hours, rest = divmod(abs(cell), timedelta(hours=1))
+        return f"{'-' if cell < timedelta() else ''}{hours}{str(rest).removeprefix('0')}"
     return str(getattr(cell, "value", cell))

@@ -9,12 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from pyarrow import dataset, parquet
+from pyarrow import dataset
 
 from covey.data.files.formats import Cells
+from covey.data.files.parquet import INT96_UNIT, in_schema, open_parquet, without_views
 from covey.data.limits import check_shape
 from covey.data.reading import Reading
 from covey.data.streams.base import Outcome, Stream, Work
+from covey.data.streams.folders import folder_columns, refuse_table_formats
 from covey.errors import CoveyError
 from covey.progress import report
 from covey.threads import Spread
@@ -32,18 +34,19 @@ class Piece(NamedTuple):
     batch_rows: int
     row_bytes: float
     schema: pa.Schema
-    constants: dict[str, object]  # from folders named column=value
+    constants: dict[str, pa.Scalar]  # from folders named column=value
 
     def batches(self) -> Iterator[tuple[pa.Table, int]]:
         start = self.start
         # Without a buffer, a whole row group would be read at once.
-        with _reading(self.path), parquet.ParquetFile(self.path, buffer_size=1 << 20, pre_buffer=False) as file:
+        with _reading(self.path), open_parquet(self.path, buffer_size=1 << 20, pre_buffer=False) as file:
             for batch in file.iter_batches(self.batch_rows, self.groups):
-                columns = [
-                    batch[name] if name in batch.schema.names else pa.repeat(self.constants.get(name), len(batch))
-                    for name in self.schema.names
-                ]
-                yield pa.Table.from_arrays(columns, self.schema.names).cast(self.schema), start
+                cells = pa.table(batch)
+                if cells.column_names != self.schema.names:
+                    columns = {name: pa.repeat(value, len(cells)) for name, value in self.constants.items()}
+                    columns.update(zip(cells.column_names, cells.columns, strict=True))
+                    cells = pa.table({name: columns[name] for name in self.schema.names})
+                yield in_schema(cells, self.schema), start
                 start += len(batch)
 
 
@@ -107,21 +110,30 @@ def _is_partition(path: Path) -> bool:
 
 def _pieces_of(path: Path) -> list[Piece]:
     """In the order of the files' names, where part-2 comes before part-10."""
-    found = dataset.dataset(path.resolve(), format="parquet", partitioning="hive" if path.is_dir() else None)
+    path = path.resolve()
+    format = dataset.ParquetFileFormat(coerce_int96_timestamp_unit=INT96_UNIT)
+    found = dataset.dataset(path, pa.schema([]), format)
     files = sorted(
         found.get_fragments(), key=lambda file: re.sub(r"\d+", lambda digits: digits[0].zfill(30), file.path)
     )
     if not files:
         return []
-    for file in files:
-        if odd := set(file.physical_schema.names) ^ set(files[0].physical_schema.names):
+    paths = [Path(file.path) for file in files]
+    if path.is_dir():
+        refuse_table_formats(paths)
+    schemas = [without_views(file.physical_schema) for file in files]
+    keys = folder_columns(path, paths)
+    for file, own in zip(files, schemas, strict=True):
+        if odd := set(own.names).symmetric_difference(schemas[0].names).difference(keys):
             raise CoveyError(f"Only one of {files[0].path} and {file.path} has the column “{min(odd)}”.")
-    schemas = [found.schema, *(file.physical_schema for file in files)]
-    schema = pa.unify_schemas(schemas, promote_options="permissive").remove_metadata()
+    schema = pa.unify_schemas(schemas, promote_options="permissive")
+    for name, values in keys.items():
+        if name not in schema.names:  # a key that the files store too is read from them
+            schema = schema.append(pa.field(name, values.type))
     check_shape(1, len(schema))
     pieces, start = [], 0
-    for file in files:
-        constants, groups, rows = dataset.get_partition_keys(file.partition_expression), list[int](), 0
+    for place, file in enumerate(files):
+        constants, groups, rows = {name: values[place] for name, values in keys.items()}, list[int](), 0
         size = sum(group.total_byte_size for group in file.row_groups) / max(1, file.metadata.num_rows)
         batch_rows = int(min(_BATCH_CELLS / len(schema), _BATCH_BYTES / max(1, size))) + 1
         for group in file.row_groups:

@@ -11,9 +11,13 @@ from typing import IO, cast
 
 import pyarrow as pa
 
-from covey.data.files.delimited import Grid, UnclosedQuote, decoding, find_encoding, find_separator, split_cells
+from covey.data.files.body import Body
+from covey.data.files.delimited import find_separator, split_cells
+from covey.data.files.encodings import decoding, find_encoding
 from covey.data.files.formats import GZIP, Cells, refuse_other_kinds
-from covey.data.files.layout import continue_table, find_table
+from covey.data.files.grid import Grid
+from covey.data.files.layout import find_layout
+from covey.data.files.records import UnclosedQuote
 from covey.data.reading import Reading
 from covey.data.streams.base import Stream
 from covey.errors import CoveyError
@@ -42,26 +46,27 @@ class TextStream(Stream):
             content.seek(0)
             encoding, doubts = find_encoding(content, reading.encoding)
         self._reading = replace(reading, encoding=encoding)
-        grid, _, is_last = next(self._grids("Reading the file"))
-        table, self._layout, notes = find_table(grid, reading.header_row, is_text=True, is_whole=is_last)
-        self.row_bytes = table.nbytes / len(table)
-        self.head = Cells(table, "Text", replace(self._reading, header_row=self._layout.header_row), notes, doubts, [])
+        grid, is_last = next(self._grids("Reading the file"))
+        self._layout = find_layout(grid, reading.header_row, is_text=True)
+        body = Body(self._layout)
+        table, _ = body.cut(grid, is_last)
+        self.row_bytes = table.nbytes / max(1, len(table))
+        reading = replace(self._reading, header_row=self._layout.header_row)
+        self.head = Cells(table, "Text", reading, body.notes(is_last), doubts, [])
 
     def batches(self, step: str) -> Iterator[pa.Table]:
-        rows = 0
-        for grid, first_row, is_last in self._grids(step):
-            table, notes = (
-                continue_table(grid, self._layout, first_row, is_last) if first_row else (self.head.table, [])
-            )
-            self.head.notes.extend(note for note in notes if note not in self.head.notes and len(self.head.notes) < 9)
+        body, rows = Body(self._layout), 0
+        for grid, is_last in self._grids(step):
+            table, _ = body.cut(grid, is_last)
             if len(table):
                 rows += len(table)
                 yield table
         self.rows = rows
+        self.head.notes[:] = body.notes()
 
-    def _grids(self, step: str) -> Iterator[tuple[Grid, int, bool]]:
-        """Each with the file's rows before it, and whether it is the last. The last is never short."""
-        size, rows, lines = self.path.stat().st_size, 0, 0
+    def _grids(self, step: str) -> Iterator[tuple[Grid, bool]]:
+        """Each with whether it is the last. The last is never short."""
+        size, lines = self.path.stat().st_size, 0
         with unpacked(self.path) as (content, file), decoding(str(self._reading.encoding)):
             text = io.TextIOWrapper(content, self._reading.encoding, newline="")
             chunk, is_last = (text.read(CHUNK) + text.readline(CHUNK)).removeprefix("\ufeff"), False
@@ -70,8 +75,8 @@ class TextStream(Stream):
                 coming = text.read(CHUNK) + text.readline(CHUNK)
                 is_last = len(coming) < CHUNK
                 grid, data, carried = self._split((chunk + coming * is_last).encode(), lines, is_last)
-                yield grid, rows, is_last
-                rows, lines = rows + len(grid[0] if grid else ()), lines + (data.count(b"\n") or data.count(b"\r"))
+                yield grid, is_last
+                lines += data.count(b"\n") or data.count(b"\r")
                 chunk = carried.decode() + coming
 
     def _split(self, data: bytes, lines: int, is_last: bool) -> tuple[Grid, bytes, bytes]:
