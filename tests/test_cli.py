@@ -24,7 +24,7 @@ def test_rows_come_back_in_order_and_as_typed(tmp_path, capsys):
 
 
 def test_text_never_becomes_a_formula_and_no_column_is_overwritten(tmp_path):
-    cells = ["=1+1", "@SUM(A1)", "-2+3", " =A1", "-13.25", "+5", "-$4", "-", 'a "b",\nc', "x;=1+1"]
+    cells = ["=1+1", "@SUM(A1)", "-2+A3", " =A1", "-13.25", "+5", "-$4", "-", 'a "b",\nc', "x;=1+1"]
     writer = csv.writer(text := io.StringIO())
     writer.writerows([["=head", "x", "cluster"], *([cell, -place - 0.5, "old"] for place, cell in enumerate(cells))])
     out = labelled(tmp_path, text.getvalue(), "--method", "kmeans", "-k", "2")

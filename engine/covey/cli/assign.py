@@ -9,8 +9,8 @@ from covey.cli import Parser
 from covey.cli.inputs import add_input, opened, streaming
 from covey.cli.output import add_output, check_outputs, report_to_terminal, whole_file_notes
 from covey.cli.progress import showing_progress
+from covey.data.files.paths import file_bytes
 from covey.data.large import Large
-from covey.data.table import file_bytes
 from covey.export.files import replacing
 from covey.export.labels import format_of, write_labels
 from covey.export.project import read_project
@@ -34,7 +34,7 @@ def main(arguments: list[str]) -> None:
                 counts = assign_whole(labeller, table, stream, file, format, project.names)
         else:
             labels, is_unusual, _ = labeller.assign(table)
-            write_labels(table, labels, file, format, project.names, is_unusual)
-            counts = Counter(unusual=int(np.count_nonzero(np.asarray(is_unusual))))
+            guarded = write_labels(table, labels, file, format, project.names, is_unusual)
+            counts = Counter(unusual=int(np.count_nonzero(np.asarray(is_unusual))), guarded=guarded)
     summary = f"Wrote {counted(table.whole_rows, 'row')} to {options.out}. Unlike any cluster: {counts['unusual']:,}."
     report_to_terminal(whole_file_notes(table, labeller.notes(table), counts), summary)

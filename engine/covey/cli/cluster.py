@@ -49,7 +49,7 @@ def main(arguments: list[str]) -> None:
         if file and isinstance(source, Large):
             counts = write_whole(answer, stream, file, format, None)
         elif file:
-            write_labels(table, result.labels, file, format)
+            counts["guarded"] = write_labels(table, result.labels, file, format)
         if project:
             write_project(source, answer, [], project)
     notes = [*table.doubts, *table.notes, *result.prepared.preparation.notes(), verdict.caution, *result.model.notes_]

@@ -3,11 +3,13 @@
 import argparse
 import sys
 from collections import Counter
+from contextlib import suppress
 from itertools import combinations
 from pathlib import Path
 
 from covey.data.table import Table
 from covey.errors import CoveyError
+from covey.export.files import real_path
 from covey.wording import counted
 
 
@@ -17,19 +19,22 @@ def add_output(parser: argparse.ArgumentParser, required: bool = True) -> None:
 
 def check_outputs(inputs: list[Path], outputs: list[Path]) -> None:
     for first, second in combinations([*inputs, *outputs], 2):
-        if first.resolve() == second.resolve() or (first.exists() and second.exists() and first.samefile(second)):
-            raise CoveyError(f"{second} is named twice, so writing would replace it. Give the output another name.")
-        if first.is_dir() and second.resolve().is_relative_to(first.resolve()):
-            raise CoveyError(f"{second} is inside {first}, and would become part of it. Write it elsewhere.")
+        with suppress(OSError):  # reading or writing the path will say what is wrong with it
+            if real_path(first) == real_path(second) or (second.exists() and first.samefile(second)):
+                raise CoveyError(f"{second} is named twice, so writing would replace it. Give the output another name.")
+            if first.is_dir() and real_path(second).is_relative_to(real_path(first)):
+                raise CoveyError(f"{second} is inside {first}, and would become part of it. Write it elsewhere.")
 
 
 def whole_file_notes(table: Table, notes: list[str], counts: Counter[str]) -> list[str]:
-    if len(table) == table.whole_rows:
-        return notes
-    filled = f"In the whole file, filled {counted(counts['filled'], 'blank or unreadable cell')}." * bool(
-        counts["filled"]
-    )
-    return [f"From a random {len(table):,} of the {table.whole_rows:,} rows:", *notes, filled]
+    if len(table) < table.whole_rows:
+        notes = [f"From a random {len(table):,} of the {table.whole_rows:,} rows:", *notes]
+        if counts["filled"]:
+            notes.append(f"In the whole file, filled {counted(counts['filled'], 'blank or unreadable cell')}.")
+    if counts["guarded"]:
+        cells = counted(counts["guarded"], "cell")
+        notes = [*notes, f"Put an apostrophe before {cells} that a spreadsheet would run as a formula."]
+    return notes
 
 
 def report_to_terminal(notes: list[str], summary: str) -> None:

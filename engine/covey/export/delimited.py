@@ -1,5 +1,6 @@
 """A table as CSV: every cell as typed, and no text that a spreadsheet would run."""
 
+import re
 from typing import IO
 
 import numpy as np
@@ -8,51 +9,64 @@ import pyarrow.compute as pc
 
 from covey.data.cells.column import kind_of_cell
 from covey.data.cells.shapes import shapes_of
-from covey.data.cells.text import as_text
+from covey.export.columns import stacks, unstacked
 from covey.progress import report
 from covey.threads import THREADS, parallel_map
 
 _BATCH_CELLS = 500_000
+_LEAST_BATCH_ROWS = 50  # each batch costs a call per column
+_PHONE_NUMBER = re.compile(r"[0-9+\-() ]*")  # with no name in it, a formula can run nothing
 _FORMULA_START = np.frombuffer(b"=+-@\t\r \n", np.uint8)
 
 
-def write_delimited(table: pa.Table, file: IO[bytes], separator: str, header: bool = True) -> None:
+def write_delimited(table: pa.Table, file: IO[bytes], separator: str, header: bool = True) -> int:
+    """Returns how many cells were guarded with an apostrophe."""
+    guarded = 0
     if header:
-        file.write(_lines([pa.chunked_array([[name]]) for name in table.column_names], separator))
-    size = _BATCH_CELLS // table.num_columns + 1
+        names, guarded = _defused(pa.array(table.column_names, pa.large_string()))
+        file.write(f"{separator.join(_quoted(names, separator).to_pylist())}\n".encode())
+    size = max(_BATCH_CELLS // table.num_columns, _LEAST_BATCH_ROWS)
     starts = range(0, table.num_rows, size)
     for first in range(0, len(starts), 4 * THREADS):
         if len(starts) > 8 * THREADS:  # a batch of a stream leaves the progress to the stream
             report("Writing the rows", first / len(starts))
         batch = starts[first : first + 4 * THREADS]
-        file.writelines(parallel_map(lambda start: _lines(table.slice(start, size).columns, separator), batch))
+        for lines, count in parallel_map(lambda start: _lines(table.slice(start, size).columns, separator), batch):
+            file.write(lines)
+            guarded += count
+    return guarded
 
 
-def _lines(columns: list[pa.ChunkedArray], separator: str) -> pa.Buffer:
-    cells = []
-    for column in columns:
-        text = as_text(column).combine_chunks()
-        is_number = pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
-        cells.append(text if is_number else _quoted(_defused(text), separator))
+def _lines(columns: list[pa.ChunkedArray], separator: str) -> tuple[pa.Buffer, int]:
+    cells: list[pa.Array] = []
+    guarded = 0
+    for text, count in stacks(columns):
+        kind = columns[len(cells)].type
+        if not (pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_temporal(kind)):
+            text, formulas = _defused(text)
+            text = _quoted(text, separator)
+            guarded += formulas
+        cells += unstacked(text, count)
     lines = _joined(pc.binary_join_element_wise(*cells, _scalar(separator)), "\n")
     offsets, data = _buffers(lines)
-    return pa.py_buffer(data[offsets[0] : offsets[-1]])
+    return pa.py_buffer(data[offsets[0] : offsets[-1]]), guarded
 
 
-def _defused(cells: pa.Array) -> pa.Array:
-    """An apostrophe before text that starts like a formula. Numbers, negative ones too, stay as they are."""
+def _defused(cells: pa.Array) -> tuple[pa.Array, int]:
+    """An apostrophe before text that starts like a formula, and a count of those. Numbers stay as they are."""
     offsets, data = _buffers(cells)
     filled = np.flatnonzero(np.diff(offsets))
     suspects = filled[np.isin(data[offsets[filled]], _FORMULA_START)]
     if not len(suspects):
-        return cells
+        return cells, 0
     is_formula = np.zeros(len(cells), dtype=bool)
     for shape in shapes_of(cells.take(suspects)):
         text = shape.text.strip()
         is_formula[suspects[shape.rows]] = (
-            text.startswith(tuple("=+-@")) and text != "+" and kind_of_cell(text) == "text"
+            text.startswith(tuple("=+-@")) and not _PHONE_NUMBER.fullmatch(text) and kind_of_cell(text) == "text"
         )
-    return pc.if_else(is_formula, _joined("'", cells), cells) if is_formula.any() else cells
+    count = int(is_formula.sum())
+    return pc.if_else(is_formula, _joined("'", cells), cells) if count else cells, count
 
 
 def _quoted(cells: pa.Array, separator: str) -> pa.Array:

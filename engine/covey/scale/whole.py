@@ -66,7 +66,7 @@ def _write(
     format: str,
     names: Mapping[int, str] | None,
 ) -> Counter[str]:
-    """Returns the counts of "rows", "unusual" rows and "filled" cells."""
+    """Returns the counts of "rows", "unusual" rows, and "filled" and "guarded" cells."""
     counts = Counter[str]()
 
     def batches() -> Iterator[tuple[pa.Table, Labelled]]:
@@ -77,5 +77,6 @@ def _write(
         if counts["rows"] != sample.whole_rows:
             raise CoveyError(f"{sample.name} changed while Covey was reading it. Start again.")
 
-    write_batches(sample, batches(), stream.batches("Checking the columns' types"), file, format, names)
+    all_cells = stream.batches("Checking the columns' types")
+    counts["guarded"] = write_batches(sample, batches(), all_cells, file, format, names)
     return counts
