@@ -2,6 +2,7 @@
 
 import errno
 import io
+import os
 import resource
 import tempfile
 from datetime import UTC, date, datetime, time, timedelta
@@ -140,6 +141,11 @@ def test_a_read_only_file_is_left(tmp_path, capsys):
     (out := tmp_path / "out.csv").write_text("earlier")
     out.chmod(0o444)
     assert_refused(out, capsys, "read-only")
+
+
+def test_a_pipe_is_not_replaced_by_a_file(tmp_path, capsys):
+    os.mkfifo(out := tmp_path / "out.csv")
+    assert_refused(out, capsys, "a pipe")
 
 
 def test_a_read_only_disk_is_named(tmp_path, capsys, monkeypatch):

@@ -4,6 +4,7 @@ import gzip
 import io
 import os
 import threading
+import zipfile
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
 
@@ -81,6 +82,8 @@ def text_of(lines, header="id,size,city"):
         "Anna Smith,not given,Leeds",
         "Anna Smith,forty,Leeds",
         "Ann,lots,Rye",
+        "Ann,(none),Rye",
+        "Anna Smith,forty,Can you help?",
         "Anna Smith,forty,Leeds\nJo Park,thirty,Kent",
         "Al Day,30,\nAnna Smith,forty,Leeds",
         "Al Day,30,Kent\n,,\nAnna Smith,not given,Leeds",
@@ -140,6 +143,13 @@ def test_a_qualtrics_export_is_named_by_its_first_row(dropped):
         ("Name,Likes,\n,Tea,Coffee", "Ann,yes,no", ["Name", "Likes Tea", "Likes Coffee"]),
         ("Exported by,Anna,,\nid,a,b,c", "x,1,2,3", ["id", "a", "b", "c"]),
         ("Author,Anna\n\nname,age", "Bob,3", ["name", "age"]),
+        ("Sales, north, all shops\na,b,c", "1,2,3", ["a", "b", "c"]),
+        (",A,A,B,B\n,x,y,x,y\nid,,,,", "r,1,2,3,4", ["id", "A x", "A y", "B x", "B y"]),
+        (
+            "Old,,,,New,,,\nA,,B,,A,,B,\nx,y,x,y,x,y,x,y",
+            "1,2,3,4,5,6,7,8",
+            [f"{age} {group} {name}" for age in ("Old", "New") for group in "AB" for name in "xy"],
+        ),
         ("Author:,Anna\nname,age", "Bob,3", ["name", "age"]),
         ("id,height,weight\nno.,cm,kg", "x,180,75", ["id", "height", "weight"]),
     ],
@@ -161,6 +171,11 @@ def test_headers_of_several_rows(header, row, names):
 def test_groups_of_columns_are_joined_to_their_names(read_either, header):
     table, notes = read_either(f"{header}\n{SALES * 20}")
     assert (table.column_names, len(table)) == (SALES_NAMES, 120) and "Joined 2 header rows" in notes
+
+
+def test_the_reading_found_leaves_out_a_title_again():
+    found = cells_of(text := f"Our people\n{PEOPLE}")
+    assert len(found.table) == len(read_cells(text.encode(), found.reading).table) == 5
 
 
 def test_a_given_header_row_is_the_only_one():
@@ -418,6 +433,16 @@ def test_a_sheets_dates_and_times_have_their_types():
         ["2020-01-02", "2020-01-02 00:00:00", "23:30:00", "26:05:00", "25:00:00"],
         ["", "2020-01-02 03:04:05", "00:00:00", "0:00:01.5", "open"],
     ]
+
+
+def test_an_opendocument_sheet_is_read():
+    cell = '<table:table-cell office:value-type="float" office:value="{}"/>'.format
+    rows = "".join(f"<table:table-row>{cell(n)}{cell(n + 0.5)}</table:table-row>" for n in (4, 7))
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="S">{rows}</table:table>')
+    assert rows_of(cells_of(file.getvalue()).table) == [["4", "4.5"], ["7", "7.5"]]
 
 
 def test_a_gene_table_is_read():

@@ -31,10 +31,13 @@ def whole_file_notes(table: Table, notes: list[str], counts: Counter[str]) -> li
         notes = [f"From a random {len(table):,} of the {table.whole_rows:,} rows:", *notes]
         if counts["filled"]:
             notes.append(f"In the whole file, filled {counted(counts['filled'], 'blank or unreadable cell')}.")
-    if counts["guarded"]:
-        cells = counted(counts["guarded"], "cell")
-        notes = [*notes, f"Put an apostrophe before {cells} that a spreadsheet would run as a formula."]
-    return notes
+    return [*notes, *guard_notes(counts["guarded"])]
+
+
+def guard_notes(guarded: int) -> list[str]:
+    if not guarded:
+        return []
+    return [f"Put an apostrophe before {counted(guarded, 'cell')} that a spreadsheet would run as a formula."]
 
 
 def report_to_terminal(notes: list[str], summary: str) -> None:

@@ -66,8 +66,8 @@ def _mode_to_keep(path: Path) -> int | None:
         mode = path.stat().st_mode
     except FileNotFoundError:
         return None
-    if path.is_dir():
-        raise OSError(errno.EISDIR, "It is a folder")
+    if not path.is_file():
+        raise OSError(errno.EINVAL, "It is a folder, a pipe or a device")
     if not mode & 0o222 or not os.access(path, os.W_OK):
         raise OSError(errno.EACCES, "It is read-only")
     return mode

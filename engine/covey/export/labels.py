@@ -55,7 +55,7 @@ def write_batches(
     if format == "xlsx":
         check_fits_a_sheet(table.whole_rows, table.cells.num_columns + 1)
     spellings = find_spellings(table, all_cells) if format in ("parquet", "xlsx") else {}
-    header = table.cells.column_names if table.reading.header_row != 0 and format != "parquet" else list(table.frame)
+    header = table.cells.column_names if any(table.cells.column_names) and format != "parquet" else list(table.frame)
     parts: Iterator[pa.Table] = (_labelled(cells, found, header, spellings, names) for cells, found in batches)
     first = next(parts)
     parts = chain([first], parts)

@@ -38,7 +38,7 @@ _NOT_TABLES = {
 class Cells(NamedTuple):
     table: pa.Table  # as typed, under the header as typed
     format: str
-    reading: Reading  # with what was worked out filled in, but no row for a header of several
+    reading: Reading  # with what was worked out filled in, so that it gives the same table again
     notes: list[str]
     doubts: list[str]
     sheets: list[str]

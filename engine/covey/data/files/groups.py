@@ -16,13 +16,15 @@ def heads_groups(upper: list[str], lower: list[str], merges: int) -> bool:
         and (left == 0 or upper[left - 1] != upper[left])
         for left, right in pairwise(range(len(upper)))
     )
-    labels = set(upper) - {""}
-    if not groups or len(labels) < 2:
+    if len(set(upper) - {""}) < 2:
         return False
-    # A column outside every group has its name in the upper row alone, or in a cell that is merged over both.
-    has_lone_name = any(above and below in ("", above) for above, below in zip(upper, lower, strict=True))
     names = [name for name in lower if name]
     has_repeats = len(set(names)) < len(names)
+    if not groups:  # the lower row may be one of groups itself, with gaps
+        is_above_groups = all(below for above, below in zip(upper, lower, strict=True) if above)
+        return is_above_groups and has_repeats and sum(map(bool, upper)) < len(names) <= len(lower) / 2
+    # A column outside every group has its name in the upper row alone, or in a cell that is merged over both.
+    has_lone_name = any(above and below in ("", above) for above, below in zip(upper, lower, strict=True))
     return has_lone_name or (groups > 1 and (has_repeats or not upper[0] or merges > 1))
 
 

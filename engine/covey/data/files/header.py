@@ -22,9 +22,11 @@ _UNIT = re.compile(
 _BESIDE_UNITS = re.compile(r"\S{0,4}")
 _NO_VALUE = re.compile(
     r"not? (given|known|stated|answer(ed)?|applicable|available|recorded|measured|detected|provided|sure|data|response)"
-    r"|(don.?t|do not) know|prefer not.*|refused|declined|withheld|pending|absent|trace|tb[acd]|n[./]?[dkr]\.?|bdl"
+    r"|(don.?t|do not) know|prefer not.*|none|blank|missing|unknown|n/a"
+    r"|refused|declined|withheld|pending|absent|trace|tb[acd]|n[./]?[dkr]\.?|bdl"
     r"|(<|below ) ?lo[dq]|([<>≤≥~]|about|approx\.?|ca\.) ?[\d.,]+"
 )
+_QUESTION = re.compile(r"\S+ \S+.*\?")
 _COMMENT = re.compile(r"#|//|.*:$|(exported|generated|created|printed) (by|on|at|from)\b", re.IGNORECASE)
 
 
@@ -51,6 +53,7 @@ class Head:
         # In a double-spaced file, only a wider gap sets rows apart.
         steps = np.diff(places)
         self.follows_gap = np.append(False, steps > steps.min(initial=2))
+        self._is_prose = [len(row) > 1 and all(cell.startswith(" ") for cell in row[1:]) for row in rows]
         self._merged_across = Counter(first[0] for first, last in merges if last[1] > first[1])
 
     def find_header(self) -> Header:
@@ -61,6 +64,8 @@ class Head:
         while top and self._heads_groups(top - 1):
             top -= 1
         while self._heads_groups(bottom):
+            bottom += 1
+        if bottom > top and self._names_the_index(top, bottom + 1):
             bottom += 1
         start = bottom + 1
         while start < len(self.rows) - 1 and (self._are_units(start) or self._describes(start, top)):
@@ -102,11 +107,15 @@ class Head:
             elif self._is_like_data(at):
                 kept[at] = self.filled[at] > self.filled[earlier] + 1  # a header may leave the row names unnamed
             else:
-                is_title = self.follows_gap[at] or _COMMENT.match(self.rows[earlier][0]) is not None
-                kept[at] = self.filled[at] > self.filled[earlier] or is_title
+                kept[at] = self.filled[at] > self.filled[earlier] or self._is_title(earlier, at)
             if kept[at]:
                 earlier = at
         return kept
+
+    def _is_title(self, at: int, names: int) -> bool:
+        """Though it has as many cells as a later row of names, as "Sales, north, 2024" may."""
+        is_sentence = self._is_prose[at] and not self._is_prose[names]
+        return bool(is_sentence or self.follows_gap[names] or _COMMENT.match(self.rows[at][0]))
 
     def _is_preamble(self, at: int, is_names: np.ndarray) -> bool:
         """Export details like "Rows, 150" look like data, but a header follows them."""
@@ -123,7 +132,7 @@ class Head:
 
     def _lacks_values(self, at: int) -> bool:
         """Its words all stand in for a value, as "not given" does."""
-        return bool(self.misfits[at]) and all(map(_NO_VALUE.fullmatch, self._words(at)))
+        return bool(self.misfits[at]) and all(_NO_VALUE.fullmatch(word.strip("()[]")) for word in self._words(at))
 
     def _is_familiar(self, at: int) -> bool:
         """One of its cells comes again further down its column, or does but for the digits."""
@@ -150,6 +159,11 @@ class Head:
             return True
         return heads_groups(upper, lower, self._merged_across[self.places[at]])
 
+    def _names_the_index(self, top: int, at: int) -> bool:
+        """Under grouped columns, pandas gives the first column's name a row of its own."""
+        is_alone = self.filled[at] == 1 and self.kinds[at, 0] == "text"
+        return is_alone and not any(row[0] for row in self.rows[top:at]) and not self._is_familiar(at)
+
     def _describes(self, at: int, header: int) -> bool:
         """A further row of the header, like the questions and import IDs of a survey."""
         row, words = self.rows[at], self._words(at)
@@ -159,11 +173,12 @@ class Head:
             return False
         if len(set(words)) == self.valued.sum() >= _MANY_NAMES and not any(map(_NO_VALUE.fullmatch, words)):
             return True
-        signs = sum(
-            bool(_letters(cell)) and (_letters(cell) == _letters(name) or "?" in cell)
-            for cell, name in zip(row, self.rows[header], strict=True)
-        )
-        return signs + bool(words) >= 2 and (bool(words) or 2 * signs >= self.filled[at])
+        names = map(_letters, self.rows[header])
+        echoes = np.array([bool(name) and name == _letters(cell) for name, cell in zip(names, row, strict=True)])
+        questions = np.array([_QUESTION.match(cell) is not None for cell in row])
+        if words and (echoes.any() or questions[self.valued].any()):
+            return True
+        return (echoes | questions).sum() >= max(2, self.filled[at] / 2)
 
     def _are_units(self, at: int) -> bool:
         if self.fitting[at] or self._lacks_values(at) or not any(map(_UNIT.fullmatch, self._words(at))):

@@ -20,7 +20,7 @@ _SPARSE, _SPARSE_WITH_NAME = 0.5, 0.1
 
 
 class Layout(NamedTuple):
-    header_row: int | None  # the setting that gives this layout: from 1, 0 for no header, and None for several rows
+    header_row: int | None  # the setting that gives this layout: from 1, 0 for no header, or None if no number does
     start: int  # the grid's first row of data
     header: list[list[str]]  # its rows, as typed
     header_length: int  # in cells, blank ones too
@@ -51,14 +51,15 @@ def find_layout(grid: Grid, header_row: int | None, is_text: bool) -> Layout:
         start, length = int(above[-1]) + 1, int(grid.lengths[above].max())
     else:
         header, names = [], [""] * cells.num_columns
-        header_row, start, length = 0, int(body[0]), cells.num_columns
+        header_row = None if found.start else 0  # 0 would make data of the titles
+        start, length = int(body[0]), cells.num_columns
     unnamed = [place for place, name in enumerate(names) if not name.strip()]
     shares = {place: _filled_share(cells, place, body) for place in unnamed}
     edge = _find_edge(cells, names, shares, body, is_text) if header else len(names)
     used = [place for place in range(edge) if shares.get(place, 1)]
     if header and is_text and _lacks_a_first_name(cells, names, shares, used, body):
         names = ["", *names[:-1]]
-    is_double_spaced = np.diff(places[max(0, found.start - 1) :]).min(initial=2) > 1
+    is_double_spaced = len(body) > 2 and np.diff(body).min() > 1
     return Layout(
         header_row,
         start,

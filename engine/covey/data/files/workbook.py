@@ -11,7 +11,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from covey.data.files.grid import Grid, Merge, grid_of
 from covey.data.limits import MOST_SHEET_CELLS, check_bytes, check_shape
@@ -40,7 +46,7 @@ def read_sheet(data: bytes, sheet: str | None) -> Sheet:
         names = [each.name for each in sorted(worksheets, key=lambda each: each.visible != SheetVisibleEnum.Visible)]
         if not names or (sheet is not None and sheet not in names):
             raise CoveyError(f"The workbook has no sheet {sheet or 'of cells'!r}. It has: {', '.join(names)}.")
-        has_merges = not data.startswith(b"PK") or b"opendocument" not in data[:200]  # calamine reads none from ODS
+        has_merges = not _is_opendocument(data)  # the parser reads none from those
         chosen = workbook.get_sheet_by_name(sheet or names[0], load_merged_cells=has_merges)
         for name in names[1:] if sheet is None else []:
             if chosen.height > 5 and chosen.width > 1:
@@ -48,7 +54,7 @@ def read_sheet(data: bytes, sheet: str | None) -> Sheet:
             other = workbook.get_sheet_by_name(name, load_merged_cells=has_merges)
             chosen = max(chosen, other, key=lambda each: each.height * each.width)
         check_shape(chosen.height, chosen.width, MOST_SHEET_CELLS, is_grid=True)
-        return _sheet_of(chosen, chosen.merged_cell_ranges if has_merges else [], names)
+        return _sheet_of(chosen, _merges_of(chosen) if has_merges else (), names)
     except (CalamineError, zipfile.BadZipFile, RuntimeError) as error:
         raise CoveyError(
             "The file is not a workbook that Covey can open. It may be damaged, protected by a password, or another "
@@ -83,13 +89,20 @@ def _since_midnight(clock: time) -> timedelta:
     return datetime.combine(date.min, clock) - datetime.min
 
 
-def _sheet_of(sheet: CalamineSheet, merged: list[Merge], names: list[str]) -> Sheet:
+def _is_opendocument(data: bytes) -> bool:
+    return data.startswith(b"PK") and zipfile.Path(io.BytesIO(data), "content.xml").exists()
+
+
+def _merges_of(sheet: CalamineSheet) -> tuple[Merge, ...]:
     left = sheet.start[1] if sheet.start else 0  # rows come from the sheet's top, but from its first used column
-    merges = tuple(
+    return tuple(
         ((top, first - left), (bottom, min(last - left, sheet.width - 1)))
-        for (top, first), (bottom, last) in merged
+        for (top, first), (bottom, last) in sheet.merged_cell_ranges
         if 0 <= first - left < sheet.width
     )
+
+
+def _sheet_of(sheet: CalamineSheet, merges: tuple[Merge, ...], names: list[str]) -> Sheet:
     temporal: dict[int, dict[int, Any]] = defaultdict(dict)
 
     def texts() -> Iterator[list[str]]:
