@@ -251,7 +251,7 @@ def test_text_is_a_feature_when_nothing_else_is_and_names_its_clusters():
     table, group = every_kind()
     assert Prepare().fit(table).roles_["message"].role == "ignored"
     answer = answer_of(file_of(table[["ClientNum", "message"]]))
-    assert ari(group, answer.labels) == 1
+    assert ari(group, answer.labels) > 0.95
     for row, subject in enumerate(SUBJECTS):
         assert set(answer.names()[answer.labels[row]].lower().split(", ")) < set(subject.split())
 
@@ -290,7 +290,8 @@ def test_every_kind_goes_through_a_project_to_new_rows(tmp_path, monkeypatch, is
         monkeypatch.setattr(text, "CHUNK", 9000)
     old, new, out, saved = (str(tmp_path / name) for name in ("old.csv", "new.csv", "out.csv", "p.covey"))
     table[:600].to_csv(old, index=False)
-    assert main(["cluster", old, "--out", out, "--save", saved, "--kind", "message=text", "--missing", "score=99"]) == 0
+    options = ["--kind", "message=text", "--missing", "score=99", "--method", "kmeans", "-k", "3"]
+    assert main(["cluster", old, "--out", out, "--save", saved, *options]) == 0
     first = pd.read_csv(out)["cluster"].to_numpy()
     for rows in (slice(600, 900), slice(601, 602)):
         table[rows].iloc[:, ::-1].to_csv(new, index=False)

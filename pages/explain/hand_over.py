@@ -13,6 +13,7 @@ from covey.analysis.labeller import labeller_of
 from covey.data.large import Large
 from covey.data.sources import File
 from covey.data.table import Table
+from covey.export.delimited import count_guarded, guard_notes
 from covey.export.labels import write_labels
 from covey.export.project import SUFFIX, write_project
 from covey.export.report import write_report
@@ -54,12 +55,20 @@ def downloads(shown: Shown) -> None:
     ]
     with st.container(gap="xsmall"):
         download_labels(shown, format, with_names=True, width="stretch")
-        st.caption("Every row as typed, with its cluster and name.")
+        st.caption(" ".join(["Every row as typed, with its cluster and name.", *_guard_notes(shown, format)]))
     for label, ending, write, about in files[:-1] if isinstance(source, Large) else files:  # a script reads it whole
         with st.container(gap="xsmall"):
             slow_key = if_slow(table, "", shown.result.key, shown.numbers.tolist(), shown.own_names, pins)
             download(label, table.name, ending, write, slow_key, width="stretch")
             st.caption(about)
+
+
+def _guard_notes(shown: Shown, format: str) -> list[str]:
+    prepared = shown.result.prepared
+    if format != "csv" or len(prepared.whole) < prepared.whole.whole_rows:
+        return []
+    key = ("guarded", prepared.key)
+    return guard_notes(wait_for("guarded", key, lambda: cache.get(key, lambda: count_guarded(prepared.whole.cells))))
 
 
 def new_file(shown: Shown) -> None:

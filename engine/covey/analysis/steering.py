@@ -49,6 +49,7 @@ def read_links(prepared: Prepared, data: bytes) -> list[Link]:
         raise CoveyError("A file of links may be at most 5 MB.")
     table = read_cells(data, Reading(header_row=0)).table
     rows = list(zip(*(as_text(column).to_pylist() for column in table.columns), strict=True))
+    rows = [row for row in rows if "".join(row).strip()]
     kinds = [_KINDS.get(row[-1].strip().lower().replace("_", "-")) for row in rows]
     start = next((place for place, kind in enumerate(kinds) if kind is not None), len(rows))
     if table.num_columns != 3 or start > 1 or start == len(rows):

@@ -9,8 +9,9 @@ from covey.cli.inputs import add_input, opened, streaming
 from covey.cli.output import add_output, check_outputs, report_to_terminal
 from covey.cli.progress import showing_progress
 from covey.data.audit import notes_on
+from covey.data.files.paths import file_bytes
 from covey.data.large import Large
-from covey.data.table import file_bytes
+from covey.export.delimited import guard_notes
 from covey.export.files import replacing
 from covey.export.labels import format_of, write_labels
 from covey.export.project import read_project
@@ -33,10 +34,11 @@ def main(arguments: list[str]) -> None:
             labeller, notes = labeller.for_table(table)
             with streaming(source, table.reading, options.out.parent) as stream:
                 tally = assign_whole(labeller, table, stream, file, format, project.names)
-            notes, unusual = notes + notes_on(tally.findings, labeller.encoder.formats), tally.unusual
+            notes += notes_on(tally.findings, labeller.encoder.formats)
+            unusual, guarded = tally.unusual, tally.guarded
         else:
             found, notes = labeller.assign(table)
-            write_labels(table, found.labels, file, format, project.names, found.is_unusual)
+            guarded = write_labels(table, found.labels, file, format, project.names, found.is_unusual)
             unusual = int(np.count_nonzero(np.asarray(found.is_unusual)))
     summary = f"Wrote {counted(table.whole_rows, 'row')} to {options.out}. Unlike any cluster: {unusual:,}."
-    report_to_terminal(notes, summary)
+    report_to_terminal(notes + guard_notes(guarded), summary)

@@ -15,6 +15,7 @@ from covey.cli.progress import showing_progress
 from covey.cli.recipe_options import add_recipe_options, recipe_of
 from covey.data.audit import notes_on
 from covey.data.large import Large
+from covey.export.delimited import guard_notes
 from covey.export.files import replacing
 from covey.export.labels import format_of, write_labels
 from covey.export.project import write_project
@@ -35,7 +36,8 @@ def main(arguments: list[str]) -> None:
     options = parser.parse_args(arguments)
     if not (outputs := list(filter(None, [options.out, options.save]))):
         parser.error("Give --out, --save or both")
-    recipe, format, tally = recipe_of(options), options.out and format_of(options.out), None
+    recipe, format = recipe_of(options), options.out and format_of(options.out)
+    tally, guarded = None, 0
     check_outputs([options.file], outputs)
     with showing_progress(), ExitStack() as stack:
         project, file = (path and stack.enter_context(replacing(path)) for path in (options.save, options.out))
@@ -48,13 +50,14 @@ def main(arguments: list[str]) -> None:
         answer, table = Answer(result, np.arange(result.k)), result.prepared.table
         if file and isinstance(source, Large):
             tally = write_whole(answer, stream, file, format, None)
+            guarded = tally.guarded
         elif file:
-            write_labels(table, result.labels, file, format)
+            guarded = write_labels(table, result.labels, file, format)
         if project:
             write_project(source, answer, [], project)
         verdict = verdict_of(result, tally.noise if tally else None)
     wrote = f"Wrote {counted(table.whole_rows, 'row')} to {options.out}." if file else f"Saved {options.save}."
-    report_to_terminal([*_notes(result, tally), verdict.caution], f"{verdict.headline} {wrote}")
+    report_to_terminal([*_notes(result, tally), *guard_notes(guarded), verdict.caution], f"{verdict.headline} {wrote}")
 
 
 def _notes(result: Result, tally: Tally | None) -> list[str]:

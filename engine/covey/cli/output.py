@@ -2,10 +2,12 @@
 
 import argparse
 import sys
+from contextlib import suppress
 from itertools import combinations
 from pathlib import Path
 
 from covey.errors import CoveyError
+from covey.export.files import real_path
 
 
 def add_output(parser: argparse.ArgumentParser, required: bool = True) -> None:
@@ -14,10 +16,11 @@ def add_output(parser: argparse.ArgumentParser, required: bool = True) -> None:
 
 def check_outputs(inputs: list[Path], outputs: list[Path]) -> None:
     for first, second in combinations([*inputs, *outputs], 2):
-        if first.resolve() == second.resolve() or (first.exists() and second.exists() and first.samefile(second)):
-            raise CoveyError(f"{second} is named twice, so writing would replace it. Give the output another name.")
-        if first.is_dir() and second.resolve().is_relative_to(first.resolve()):
-            raise CoveyError(f"{second} is inside {first}, and would become part of it. Write it elsewhere.")
+        with suppress(OSError):  # reading or writing the path will say what is wrong with it
+            if real_path(first) == real_path(second) or (second.exists() and first.samefile(second)):
+                raise CoveyError(f"{second} is named twice, so writing would replace it. Give the output another name.")
+            if first.is_dir() and real_path(second).is_relative_to(real_path(first)):
+                raise CoveyError(f"{second} is inside {first}, and would become part of it. Write it elsewhere.")
 
 
 def report_to_terminal(notes: list[str], summary: str) -> None:

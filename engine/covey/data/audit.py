@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from covey.data.cells.column import CellFormat, Column, arrow_of
+from covey.data.cells.formats import CellFormat, Column, arrow_of
 from covey.data.cells.text import as_text
 from covey.data.cells.values import TYPES, WORDS
 from covey.data.cells.words import BLANK_VALUE

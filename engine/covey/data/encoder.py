@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from covey.data.cells.column import CellFormat, Column, read_as
+from covey.data.cells.formats import CellFormat, Column, read_as
 from covey.data.inputs import Cells, cells_by_name
 from covey.data.kinds.base import Kind, Values
 from covey.data.limits import check_shape

@@ -7,7 +7,8 @@ import pandas as pd
 import pyarrow as pa
 from scipy.sparse import issparse
 
-from covey.data.cells.column import Column, arrow_of, column_of, read_column
+from covey.data.cells.column import read_column
+from covey.data.cells.formats import Column, arrow_of, column_of
 from covey.data.cells.values import type_of
 from covey.data.names import distinct_names
 from covey.data.table import Table

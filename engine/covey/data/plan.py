@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
-from covey.data.cells.column import CellFormat, Column, read_as
+from covey.data.cells.formats import CellFormat, Column, read_as
 from covey.data.cells.values import WORDS
 from covey.data.kinds.base import HEAD, Kind, Values
 from covey.data.kinds.category import Category, level_text, levels_of

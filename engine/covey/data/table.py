@@ -11,12 +11,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from covey.data.cells.column import CellFormat, Column, read_column
+from covey.data.cells.column import read_column
+from covey.data.cells.formats import CellFormat, Column
 from covey.data.cells.text import as_text
 from covey.data.cells.values import type_of
 from covey.data.files.formats import Cells, read_cells
+from covey.data.files.paths import file_bytes
 from covey.data.kinds.category import levels_of
-from covey.data.limits import check_bytes
 from covey.data.names import distinct_names
 from covey.data.reading import Reading
 from covey.errors import CoveyError
@@ -106,14 +107,6 @@ def read_table(source: str | os.PathLike[str] | IO[bytes], **reading: Any) -> pd
     table = with_rows_to_group(load_table(data, "table", Reading(**reading)))
     table.frame.attrs["notes"] = table.doubts + table.notes
     return table.frame
-
-
-def file_bytes(path: Path) -> bytes:
-    try:
-        check_bytes(path.stat().st_size)
-        return path.read_bytes()
-    except OSError as error:
-        raise CoveyError(f"Cannot read {path}: {error.strerror}.") from None
 
 
 def load_table(data: bytes, name: str, reading: Reading | None = None) -> Table:

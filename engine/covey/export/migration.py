@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, replace
+from hashlib import sha256
 from typing import Any
 
 import numpy as np
@@ -48,7 +49,8 @@ def project_from_1(contents: Plain, labels: np.ndarray, source: File) -> tuple[P
         labels[rows] = saved
         recipes = [each | {"aside": aside_text(labels == SET_ASIDE)} for each in recipes]
     _keep_features(recipes[0], table, features)
-    labeller["pinned_digests"] = _pinned_digests(labeller, table)
+    X = encoder_from(labeller["encoder"]).matrix(table.meant)
+    labeller |= {"digest": sha256(X.data).hexdigest(), "pinned_digests": _pinned_digests(labeller, table, X)}
     return contents | {"recipe": recipes[0], "pins": recipes[1:], "labeller": labeller}, labels
 
 
@@ -80,7 +82,7 @@ def _as_it_was_read(
     for reading in (given, replace(as_then, header_row=used.header_row)):
         with suppress(CoveyError):
             table = load(source, reading)
-            if table.reading.header_row == used.header_row and set(features) <= set(table.frame):
+            if set(features) <= set(table.frame):
                 tables.append((reading, table))
     for reading, table in tables:
         for rows in _row_choices(table, count):
@@ -109,10 +111,9 @@ def _keep_features(recipe: Plain, table: Table, features: list[str]) -> None:
     recipe["preparation"]["roles"] = kept | recipe["preparation"]["roles"]
 
 
-def _pinned_digests(labeller: Plain, table: Table) -> dict[str, str]:
+def _pinned_digests(labeller: Plain, table: Table, X: np.ndarray) -> dict[str, str]:
     if not labeller["pinned"] or not is_row_counter(table, labeller["id_column"]):
         return {}
     ids = as_text(table.cells.column(table.frame.columns.get_loc(labeller["id_column"]))).to_pandas().str.strip()
     rows = np.flatnonzero(ids.isin(labeller["pinned"]))
-    X = encoder_from(labeller["encoder"]).matrix(table.meant.take(rows))
-    return dict(zip(ids[rows], map(row_digest, X), strict=True))
+    return dict(zip(ids[rows], map(row_digest, X[rows]), strict=True))

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 import pyarrow as pa
 
-from covey.data.cells.column import CellFormat
+from covey.data.cells.formats import CellFormat
 from covey.data.cells.values import TYPES
 from covey.data.encoder import Encoder
 from covey.data.kinds.registry import SAVED_KINDS

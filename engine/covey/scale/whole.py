@@ -29,6 +29,7 @@ class Tally:
     rows: int = 0
     noise: int = 0
     unusual: int = 0
+    guarded: int = 0  # cells that got an apostrophe
     findings: Findings = field(default_factory=Counter)
 
     def add(self, found: Labelled) -> None:
@@ -89,5 +90,6 @@ def _write(
         if tally.rows != sample.whole_rows:
             raise CoveyError(f"{sample.name} changed while Covey was reading it. Start again.")
 
-    write_batches(sample, batches(), stream.batches("Checking the columns' types"), file, format, names)
+    all_cells = stream.batches("Checking the columns' types")
+    tally.guarded = write_batches(sample, batches(), all_cells, file, format, names)
     return tally

@@ -2,8 +2,6 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,23 +10,21 @@ import pyarrow.compute as pc
 
 from covey.data.cells.clock import is_clock, read_clock
 from covey.data.cells.dates import are_compact_dates, compact_dates, is_date, read_dates
+from covey.data.cells.formats import CellFormat, Column, column_of, filled_shapes, plain_numbers, unpacked
 from covey.data.cells.lists import are_ticked_codes, are_vectors, read_vectors
 from covey.data.cells.numbers import is_number, read_numbers
-from covey.data.cells.shapes import Shape, shapes_of
+from covey.data.cells.shapes import Shape
 from covey.data.cells.text import as_text
 from covey.data.cells.values import (
     TYPES,
     WORDS,
     as_numbers,
-    converted,
     durations,
-    is_list,
     times_of_day,
-    type_of,
     typed_values,
     vectors,
 )
-from covey.data.cells.words import BLANK_VALUE, FEW_LEVELS, read_booleans, read_categories, read_words
+from covey.data.cells.words import BLANK_VALUE, FEW_LEVELS, read_words
 from covey.data.matrix import sample_rows
 from covey.wording import counted, listed
 
@@ -37,28 +33,6 @@ _READABLE = 0.8  # the share of filled cells that makes a column numbers or date
 _CODE = r"^(0\d+(\.\d+)?|\d{16,})$"
 _LETTERED_CODE = r"^[A-Z]{1,3}-?\d{4,}$"  # the credit note C536642 among invoice numbers
 _LIKE_A_POWER = re.compile(r"\d+E\d+")  # programs write 1E+05
-
-
-@dataclass(frozen=True)
-class CellFormat:
-    """How a column's cells are read. A convention that is None does not matter, or is left to the cells."""
-
-    type: str = "text"  # one of `TYPES`
-    decimal: Literal[".", ","] | None = None
-    day_first: bool | None = None
-    minutes_first: bool | None = None
-    unit: str = ""
-    na_is_code: bool = False
-    missing: tuple[float | str, ...] = ()  # codes for "no answer"
-
-
-class Column(NamedTuple):
-    values: pd.Series
-    format: CellFormat
-    is_guess: bool = False  # its cells did not settle the decimal mark or the date order
-    leans_to_thousands: bool = False
-    doubt: str = ""  # what the user should check
-    marked: str = ""  # one of its cells like <0.05, if it has any
 
 
 _UNSET, _USUAL = CellFormat(), CellFormat(decimal=".", day_first=True)
@@ -75,7 +49,7 @@ def read_column(cells: pa.ChunkedArray, given: CellFormat = _UNSET, likely: Cell
     """`given` conventions are obeyed. `likely` ones apply only where the cells leave a doubt."""
     if pa.types.is_dictionary(cells.type) and cells.type.ordered:
         return column_of(cells.to_pandas())
-    cells = _unpacked(cells)
+    cells = unpacked(cells)
     typed = typed_values(cells)
     column = _read_text(as_text(cells), given, likely) if typed is None else column_of(typed)
     if column.format.type == "number" and not column.format.unit and are_compact_dates(as_numbers(column.values)):
@@ -83,48 +57,7 @@ def read_column(cells: pa.ChunkedArray, given: CellFormat = _UNSET, likely: Cell
     return column
 
 
-def column_of(values: pd.Series, **conventions: object) -> Column:
-    value_type = type_of(values)
-    na_is_code = value_type == "category" and "NA" in values.cat.categories
-    return Column(values, CellFormat(value_type, na_is_code=na_is_code, **conventions))  # type: ignore[arg-type]
-
-
-def read_as(cells: pa.ChunkedArray | pd.Series, format: CellFormat) -> Column:
-    """As a known format, whatever these cells look like. What cannot be read as that is blank."""
-    cells = cells if isinstance(cells, pd.Series) else _unpacked(cells)
-    typed = cells if isinstance(cells, pd.Series) else typed_values(cells)
-    if typed is not None and format.type in WORDS:
-        return Column(typed, format)
-    if typed is not None and (values := converted(typed, format.type)) is not None:
-        return Column(values, format)
-    text = as_text(_unpacked(arrow_of(cells)) if isinstance(cells, pd.Series) else cells)
-    if format.type in WORDS:
-        return Column(read_categories(text, format.na_is_code), format)
-    if format.type == "boolean":
-        return Column(read_booleans(text), format)
-    if format.type == "vector":
-        return Column(vectors(read_vectors(text)), format)
-    return _read_as_measures(text, format)
-
-
-def arrow_of(values: pd.Series) -> pa.ChunkedArray:
-    """A column of mixed objects becomes text."""
-    if values.dtype == object:
-        values = values.infer_objects()
-    try:
-        array = pa.array(values, from_pandas=True)
-    except (pa.ArrowException, OverflowError):
-        array = pa.array(values.astype(str), from_pandas=True)
-    return array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])
-
-
-def plain_numbers(cells: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:
-    """Raises ArrowInvalid unless each cell is empty, or a number as programs write it."""
-    is_empty = pc.equal(pc.binary_length(cells), pa.scalar(0, pa.int64()))
-    return (pc.if_else(is_empty, None, cells) if is_empty.to_numpy().any() else cells).cast(kind)
-
-
-def are_codes(cells: pa.ChunkedArray) -> bool:
+def _are_codes(cells: pa.ChunkedArray) -> bool:
     """Leading zeros, or more digits than a float keeps."""
     text = cells.combine_chunks().cast(pa.large_string())
     _, offset_buffer, data = text.buffers()
@@ -134,16 +67,6 @@ def are_codes(cells: pa.ChunkedArray) -> bool:
     first, second = letters[starts[long]], letters[starts[long] + 1]
     suspects = long[(second != ord(".")) & ((first == ord("0")) | (lengths[long] > 15))]
     return bool(len(suspects) and pc.any(pc.match_substring_regex(text.take(suspects), _CODE)).as_py())
-
-
-def _unpacked(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Without a dictionary, and with each list of words as one cell of choices."""
-    if pa.types.is_dictionary(cells.type):
-        return cells.cast(cells.type.value_type)
-    if is_list(cells.type) and typed_values(cells) is None:
-        with suppress(pa.ArrowException):
-            return pc.binary_join(cells.cast(pa.list_(pa.string())), ";")
-    return cells
 
 
 def _read_text(cells: pa.ChunkedArray, given: CellFormat, likely: CellFormat) -> Column:
@@ -162,7 +85,7 @@ def _read_text(cells: pa.ChunkedArray, given: CellFormat, likely: CellFormat) ->
     kinds = list(map(kind_of_cell, sample))
     if kinds.count("text") > len(kinds) / 2:
         return column_of(read_words(cells))
-    tidy, shapes = _filled_shapes(cells)
+    tidy, shapes = filled_shapes(cells)
     if not shapes:
         return column_of(read_words(cells))
     column = _read_measures(tidy, shapes, sample, given, likely)
@@ -202,41 +125,10 @@ def _read_measures(
         return column_of(read_words(cells))._replace(doubt=doubt)
     marked = tidy[numbers.marked[0]].as_py() if len(numbers.marked) else ""
     are_open_levels = marked.startswith(tuple("<>≤≥")) and "." not in marked and values.nunique() <= FEW_LEVELS
-    if are_open_levels or (numbers.decimal != "," and are_codes(cells)):
+    if are_open_levels or (numbers.decimal != "," and _are_codes(cells)):
         return column_of(read_words(cells))
     column = column_of(values, decimal=numbers.decimal, unit="".join(numbers.units))
     return column._replace(is_guess=numbers.is_guess, leans_to_thousands=numbers.leans_to_thousands, marked=marked)
-
-
-def _read_as_measures(cells: pa.ChunkedArray, format: CellFormat) -> Column:
-    """The returned format has the conventions and the units that these cells showed."""
-    if format.type != "number" or format.decimal != ",":
-        with suppress(pa.ArrowInvalid):
-            return read_as(plain_numbers(cells, pa.float64()), format)
-    shapes = _filled_shapes(cells)[1]
-    if not shapes:
-        return read_as(pd.Series(np.full(len(cells), np.nan)), format)
-    if format.type == "date":
-        dates = read_dates(shapes, format.day_first, True)
-        compact = compact_dates(read_numbers(shapes, ".", ".").values)
-        values = np.where(np.isnat(dates.values), compact, dates.values)
-        return Column(pd.Series(values), replace(format, day_first=dates.day_first))
-    if format.type != "number":
-        clock = read_clock(shapes, format.minutes_first)
-        as_type = times_of_day if format.type == "time" else durations
-        return Column(as_type(clock.seconds), replace(format, minutes_first=clock.minutes_first))
-    numbers = read_numbers(shapes, format.decimal, ".", format.unit)
-    if np.isnan(numbers.values).all():  # a column of 0 and 1 may come back as yes and no
-        return Column(pd.Series(as_numbers(read_booleans(cells))), format)
-    return Column(pd.Series(numbers.values), replace(format, decimal=numbers.decimal, unit=" ".join(numbers.units)))  # type: ignore[arg-type]
-
-
-def _filled_shapes(cells: pa.ChunkedArray) -> tuple[pa.Array, list[Shape]]:
-    tidy = cells.combine_chunks()
-    if not pc.all(pc.string_is_ascii(tidy)).as_py():
-        tidy = pc.utf8_normalize(tidy, "NFKC")
-    tidy = pc.utf8_trim(pc.utf8_trim_whitespace(tidy), "\u200b\u200e\u200f\ufeff")
-    return tidy, [shape for shape in shapes_of(tidy) if shape.text.lower() not in BLANK_VALUE]
 
 
 def _read_plain(cells: pa.ChunkedArray, sample: list[str]) -> Column | None:
@@ -248,7 +140,7 @@ def _read_plain(cells: pa.ChunkedArray, sample: list[str]) -> Column | None:
         plain_numbers(cells[:_SAMPLE], pa.float64())  # words fail here, before the whole column is tried
         values = plain_numbers(cells, pa.float64()).to_numpy()
         finite = np.isfinite(values)
-        if finite.any() and (pointed or (values[finite] % 1 == 0).all()) and not are_codes(cells):
+        if finite.any() and (pointed or (values[finite] % 1 == 0).all()) and not _are_codes(cells):
             values = values if finite.all() else np.where(finite, values, np.nan)
             return column_of(_whole_if_possible(values), decimal="." if pointed else None)
     return None
