@@ -15,6 +15,11 @@ from covey.home import APP_FOLDER
 SAMPLES = APP_FOLDER / "sample_data"
 FIXTURES = APP_FOLDER / "tests" / "fixtures"
 INPUTS = FIXTURES / "inputs"
+SUBJECTS = [
+    "card blocked pin unlock forgot attempts machine locked wrong digits reset wallet",
+    "refund order returned money waiting seller credited receipt cancelled owed repay invoice",
+    "parcel delivery courier late tracking address driver depot shipped doorstep box postman",
+]
 
 
 def read(text, **reading):

@@ -10,7 +10,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import pyarrow as pa
 import pytest
-from helpers import INPUTS, ari, column, file_of, read
+from helpers import INPUTS, SUBJECTS, ari, column, file_of, read
 from scipy.spatial.distance import pdist
 from sklearn.metrics.pairwise import haversine_distances
 
@@ -31,11 +31,6 @@ from covey.plots.profiles import distribution_figure
 from covey.plots.scatter import scatter_figure
 
 AGREEMENT = ["Strongly disagree", "Disagree", "Neither agree nor disagree", "Agree", "Strongly agree"]
-SUBJECTS = [
-    "card blocked pin unlock forgot attempts machine locked wrong digits reset wallet",
-    "refund order returned money waiting seller credited receipt cancelled owed repay invoice",
-    "parcel delivery courier late tracking address driver depot shipped doorstep box postman",
-]
 
 
 def kinds_of(table, **choices):
