@@ -21,7 +21,7 @@ def test_a_survey_in_words(visitor):
     visitor.press("Change several at once")
     page.get_by_role("combobox", name="Columns").fill("item7..item8")
     page.keyboard.press("Enter")
-    page.get_by_text("Role", exact=True).locator("visible=true").last.click()
+    page.keyboard.press("Tab")
     visitor.select("Role", "Ignored")
     visitor.press("Apply")
     expect(page.get_by_text("Not features: item7 and item8.")).to_be_visible()

@@ -1,7 +1,7 @@
 """From any batch of rows to the matrix, as the fitted table has settled it. Nothing is guessed here."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from covey.data.cells.formats import CellFormat, Column, read_as
+from covey.data.donors import fill_blanks
 from covey.data.inputs import Cells, cells_by_name
 from covey.data.kinds.base import Kind, Values
 from covey.data.limits import check_shape
@@ -29,6 +30,7 @@ class Encoder:
     kinds: tuple[Kind, ...]  # the features, fitted
     weights: tuple[float, ...]
     formats: dict[str, CellFormat]  # of their columns
+    donors: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))  # rows of the matrix that fill blanks
 
     @cached_property
     def blocks(self) -> list[slice]:
@@ -70,6 +72,12 @@ class Encoder:
         }
 
     def encode(self, values: Values) -> np.ndarray:
+        X, is_blank = self.with_stand_ins(values)
+        fill_blanks(X, is_blank, self.donors)
+        return X
+
+    def with_stand_ins(self, values: Values) -> tuple[np.ndarray, np.ndarray]:
+        """The matrix before its blanks are filled from other rows, and where they are."""
         rows = len(values[self.kinds[0].columns[0]])
         check_shape(rows, self.width)
         matrix, parts = np.empty((rows, self.width)), spans(rows, 20, rows // _ROWS_PER_SPAN + 1)
@@ -83,7 +91,12 @@ class Encoder:
             np.concatenate(weighted, axis=1, out=matrix[span])
 
         parallel_map(encode, parts, "Preparing")
-        return matrix
+        is_blank = np.zeros(matrix.shape, bool)
+        for kind, block in zip(self.kinds, self.blocks, strict=True):
+            stand_ins = kind.stand_ins(values)
+            if stand_ins is not None and stand_ins.any():
+                is_blank[:, block] = stand_ins
+        return matrix, is_blank
 
     def matrix(self, cells: pa.Table) -> np.ndarray:
         return self.encode(self.values(self.read(cells_by_name(cells))))

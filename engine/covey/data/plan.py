@@ -22,7 +22,7 @@ from covey.data.matrix import sample_rows
 from covey.data.missing import missing_codes, without_codes
 from covey.data.names import words_of
 from covey.data.preparation import Preparation
-from covey.data.roles import AREA, CODE, NAMED_AS_ID, Role, guess_roles, with_chosen
+from covey.data.roles import AREA, CODE, IDLE, LAST_RESORT, NAMED_AS_ID, Role, guess_roles, with_chosen
 from covey.errors import CoveyError
 from covey.progress import report
 
@@ -71,10 +71,24 @@ def plan_for(columns: dict[str, Column], preparation: Preparation, thinning: flo
         phrases = [name for name in values if words_per_cell(values[name]) >= _WORDS_OF_A_PHRASE]
         phrases = [name for name in phrases if isinstance(kinds[name], Text)] or phrases
         kinds |= {name: Text((name,)) for name in phrases if name not in chosen}
-        guesses |= dict.fromkeys(phrases, Role("feature", "Free text, and nothing else can be used"))
+        guesses |= dict.fromkeys(phrases, LAST_RESORT)
     else:
         return plan, values
     return _with_features(Plan(formats, kinds, guesses, []), values, preparation), values
+
+
+def without_idle(plan: Plan, idle: list[str], preparation: Preparation) -> Plan:
+    """Those that the user asked for stay. If all are idle, free text takes over or, failing that, all stay."""
+    asked_for = {*preparation.roles, *preparation.kinds, *preparation.orders, *preparation.weights}
+    left_out = set(idle) - asked_for
+    texts = [name for name, kind in plan.kinds.items() if isinstance(kind, Text) and name not in preparation.roles]
+    features = [kind for kind in plan.features if kind.name not in left_out]
+    if features and len(idle) < len(plan.features):
+        return plan._replace(roles=plan.roles | dict.fromkeys(left_out, IDLE), features=features)
+    if features or not texts:
+        return plan
+    roles = plan.roles | dict.fromkeys(left_out, IDLE) | dict.fromkeys(texts, LAST_RESORT)
+    return plan._replace(roles=roles, features=[plan.kinds[name] for name in texts])
 
 
 def values_for(kind: type[Kind] | None, values: pd.Series, format: CellFormat) -> pd.Series:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -11,19 +12,22 @@ from sklearn.utils.validation import check_is_fitted
 
 from covey.data.aspects import Aspect
 from covey.data.audit import check_readable
+from covey.data.donors import choose_donors, fill_blanks
 from covey.data.encoder import Encoder
 from covey.data.inputs import input_of, read_input
 from covey.data.kinds.base import Kind, Scaling, Values
 from covey.data.kinds.ratings import Ratings
 from covey.data.kinds.text import Text
-from covey.data.plan import Plan, plan_for, values_for
+from covey.data.plan import Plan, plan_for, values_for, without_idle
 from covey.data.preparation import Preparation
-from covey.data.roles import is_coordinate
+from covey.data.roles import IDLE, is_coordinate
+from covey.data.screening import idle_features
 from covey.errors import CoveyError
 from covey.threads import parallel_map
 from covey.wording import counted, listed, quoted
 
 _ONE_UNIT = 5  # spreads within this factor are taken to be in the same unit
+_MANY_COLUMNS = 40
 _ONE_UNIT_FOR_COORDINATES = 25
 _SCALINGS = {"none": "at their own scale", "minmax": "scaled from 0 to 1", "robust": "scaled by their quartiles"}
 
@@ -86,8 +90,9 @@ class Prepare(TransformerMixin, BaseEstimator):
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
-        values = self._fit(X)
-        return self.encoder_.encode(values)
+        matrix, is_blank = self._fit(X)
+        fill_blanks(matrix, is_blank, self.encoder_.donors)
+        return matrix
 
     def transform(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "encoder_")
@@ -123,8 +128,10 @@ class Prepare(TransformerMixin, BaseEstimator):
         """What was done to the table, in sentences."""
         count, weights = len(self.encoder_.formats), self.preparation_.weights
         notes = [f"Uses {counted(count, 'feature')}, {_SCALINGS.get(self.scale_, 'standardised')}."]
-        if others := [name for name, each in self.roles_.items() if each.role != "feature"]:
+        if others := [name for name, each in self.roles_.items() if each.role != "feature" and each != IDLE]:
             notes.append(f"Not features: {listed(others)}.")
+        if idle := [name for name, each in self.roles_.items() if each == IDLE]:
+            notes.append(f"Left out {listed(idle)}, which {'says' if len(idle) == 1 else 'say'} nothing about groups.")
         if texts := [name for name in others if isinstance(self.kinds_[name], Text)]:
             notes.append(f"To cluster by the words in {listed(texts, last='or')}, make it a feature.")
         if self.filled_ and with_blanks:
@@ -151,13 +158,30 @@ class Prepare(TransformerMixin, BaseEstimator):
             for name, levels in self._unordered.items()
         ]
 
-    def _fit(self, X: Any) -> Values:
+    def _fit(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+        """The matrix with stand-ins for its blanks, and where they are."""
         plan, values = self.plan(X)
-        weights = self.preparation_.weights
         if not plan.features:
             reasons = listed([f"“{name}” ({each.reason.lower()})" for name, each in plan.roles.items()])
             raise CoveyError(f"No column can be used as a feature: {reasons}. Give a column that role.")
-        self.scale_ = self.scale
+        self._fit_features(plan, values)
+        matrix, is_blank = self.encoder_.with_stand_ins(values)
+        idle = (
+            []
+            if _are_coordinates(plan.features)
+            else idle_features(self.encodings_, self.encoder_.blocks, matrix, is_blank)
+        )
+        narrower = without_idle(self.plan_, [kind.name for kind in idle], self.preparation_)
+        if narrower.features != self.encodings_:
+            self._fit_features(narrower, values)
+            matrix, is_blank = self.encoder_.with_stand_ins(values)
+        self.encoder_ = replace(self.encoder_, donors=choose_donors(matrix, is_blank))
+        self.can_centre_ratings_ = self.centre_ratings or bool(Ratings.among(plan.features[:500], values))
+        self._count_repairs(values)
+        return matrix, is_blank
+
+    def _fit_features(self, plan: Plan, values: Values) -> None:
+        self.scale_, weights = self.scale, self.preparation_.weights
         if self.scale == "auto":
             self.scale_ = "none" if _share_a_unit(plan.features, values) else "standard"
         log = self.scale_ != "none" if self.log == "auto" else bool(self.log)
@@ -171,9 +195,6 @@ class Prepare(TransformerMixin, BaseEstimator):
             tuple(next((weights[name] for name in kind.columns if name in weights), 1) for kind in self.encodings_),
             {name: plan.formats[name] for name in fitted},
         )
-        self.can_centre_ratings_ = self.centre_ratings or bool(Ratings.among(plan.features[:500], values))
-        self._count_repairs(values)
-        return values
 
     def _count_repairs(self, values: Values) -> None:
         self.filled_: dict[str, int] = {}
@@ -189,11 +210,17 @@ class Prepare(TransformerMixin, BaseEstimator):
 def _share_a_unit(features: list[Kind], values: Values) -> bool:
     if len(features) == 1 and features[0].keeps_its_unit_alone:
         return True
+    if len(features) < _MANY_COLUMNS and not _are_coordinates(features):
+        return False  # their own units would make the answer depend on whether a length is in metres or in feet
     found = parallel_map(lambda kind: kind.spread(values), features)
     if None in found:
         return False
-    spreads = np.array(found)
-    if len(spreads) <= 3 and all(is_coordinate(each.name) for each in features):
-        return bool(spreads.max() <= _ONE_UNIT_FOR_COORDINATES * spreads.min())
-    # Among many columns of one kind, such as pixels, a few are always nearly constant.
-    return bool(spreads.max() <= _ONE_UNIT * np.quantile(spreads, 0.3 if len(spreads) >= 40 else 0))
+    deviations, ranges = np.array(found).T
+    if _are_coordinates(features):
+        return bool(deviations.max() <= _ONE_UNIT_FOR_COORDINATES * deviations.min())
+    # Among many columns of one kind a few are always nearly constant. Pixels at the edge still have the full range.
+    return any(each.max() <= _ONE_UNIT * np.quantile(each, 0.3) for each in (deviations, ranges))
+
+
+def _are_coordinates(features: list[Kind]) -> bool:
+    return len(features) <= 3 and all(is_coordinate(each.name) for each in features)

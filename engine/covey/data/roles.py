@@ -48,6 +48,8 @@ class Role(NamedTuple):
 
 CODE = Role("describe", "A code, not a quantity")
 NAMED_AS_ID = Role("describe", "Named as an ID: a code, not a quantity")
+IDLE = Role("describe", "Unrelated to the rest, and has no groups")
+LAST_RESORT = Role("feature", "Free text, and nothing else can be used")
 AREA = Role("describe", "The place already says where")
 
 

@@ -106,8 +106,11 @@ def _row_choices(table: Table, count: int) -> Iterator[np.ndarray]:
 
 def _keep_features(recipe: Plain, table: Table, features: list[str]) -> None:
     """A column that made the saved clusters stays a feature, whatever it would be taken for now."""
-    guessed = Prepare().plan(table)[0].roles
-    kept = {name: "feature" for name in features if guessed[name].role != "feature"}
+    try:
+        guessed = Prepare(**recipe["preparation"]).fit(table).encoder_.formats
+    except CoveyError:
+        guessed = {}
+    kept = {name: "feature" for name in features if name not in guessed}
     recipe["preparation"]["roles"] = kept | recipe["preparation"]["roles"]
 
 

@@ -67,6 +67,7 @@ def write_project(source: Source, answer: Answer, pins: list[Recipe], file: IO[b
         archive.writestr("table", buffer.getvalue() if isinstance(source, Generated | Large) else source.data)
         for name, kind in _ARRAYS.items():
             archive.writestr(name, getattr(labeller, name).astype(kind).tobytes())
+        archive.writestr("donors", labeller.encoder.donors.astype("<f8").tobytes())
 
 
 def is_project(file: File) -> bool:
@@ -99,13 +100,14 @@ def read_project(data: bytes) -> Project:
             if contents["version"] > VERSION:
                 raise CoveyError("This project was saved by a newer Covey. Update Covey to open it.")
             arrays = {name: np.frombuffer(archive.read(name), kind).copy() for name, kind in _ARRAYS.items()}
+            donors = np.frombuffer(archive.read("donors") if contents["version"] > 1 else b"", "<f8")
             source = File(str(contents["name"]), archive.read("table"))
         if contents["version"] == 1:
             contents, arrays["labels"] = project_from_1(contents, arrays["labels"], source)
         own_names, names = (
             {int(number): str(name) for number, name in contents[part].items()} for part in ("own_names", "names")
         )
-        labeller = _labeller(contents["labeller"], arrays)
+        labeller = _labeller(contents["labeller"], arrays, donors)
         used = {*np.unique(np.append(labeller.labels, labeller.numbers)).tolist(), *labeller.pinned.values()}
         if not used <= names.keys() or not SET_ASIDE <= min(names) <= max(names) <= len(labeller.labels):
             raise ValueError
@@ -123,19 +125,19 @@ def read_project(data: bytes) -> Project:
         raise CoveyError("This is not a Covey project, or it is damaged.") from None
 
 
-def _labeller(plain: dict[str, Any], arrays: dict[str, np.ndarray]) -> Labeller:
+def _labeller(plain: dict[str, Any], arrays: dict[str, np.ndarray], donors: np.ndarray) -> Labeller:
     encoder = encoder_from(plain["encoder"])
     width = encoder.width
     for name, rows in (("points", len(arrays["numbers"])), ("known", -1)):
         arrays[name] = arrays[name].reshape(rows, width)
     lengths = {name: float(plain[name]) for name in ("reach", "usual_gap")}
-    sizes: list[Any] = [*arrays.values(), *lengths.values()]
+    sizes: list[Any] = [*arrays.values(), *lengths.values(), donors[~np.isnan(donors)]]
     if len(arrays["weights"]) != width or not all((np.abs(each) < LARGEST).all() for each in sizes):
         raise ValueError
     parts: dict[str, Any] = {
         **lengths,
         **arrays,
-        "encoder": encoder,
+        "encoder": replace(encoder, donors=donors.reshape(-1, width)),
         "corrections": reading_from(plain["corrections"]),
         "reading": reading_from(plain["reading"]),
         "digest": str(plain["digest"]),

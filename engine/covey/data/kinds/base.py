@@ -64,8 +64,8 @@ class Kind(ABC):
         """The columns that the user says are of this kind."""
         return [cls.recognise(name, values[name]) or cls((name,)) for name in names]
 
-    def spread(self, values: Values) -> float | None:
-        """Its standard deviation, if it could be left in its own unit beside others of like spread."""
+    def spread(self, values: Values) -> tuple[float, float] | None:
+        """Its standard deviation and range, if it could be left in its own unit beside others of like spread."""
         return None
 
     @abstractmethod
@@ -73,7 +73,7 @@ class Kind(ABC):
 
     @abstractmethod
     def encode(self, values: Values) -> np.ndarray:
-        """Rows by `names`. Blanks are filled."""
+        """Rows by `names`. A blank gets a stand-in, such as the median."""
 
     def names(self) -> list[str]:
         return list(self.columns)
@@ -81,6 +81,10 @@ class Kind(ABC):
     def blanks(self, values: Values) -> dict[str, np.ndarray]:
         """By column: the rows that `encode` has to fill."""
         return {name: values[name].isna().to_numpy() for name in self.columns}
+
+    def stand_ins(self, values: Values) -> np.ndarray | None:
+        """Where `encode` has put them, by row and by one or all of `names`. Rows like these do better."""
+        return np.column_stack(list(self.blanks(values).values()))
 
     @abstractmethod
     def aspects(self, values: Values, unit: str) -> list[Aspect]:

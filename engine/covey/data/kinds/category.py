@@ -14,6 +14,7 @@ from covey.data.kinds.base import FLAG_STEP, Kind, Scaling, Values
 
 _MOST_INDICATORS = 24
 _MOST_DESCRIBED = 200
+_MEANT_BLANKS = 0.2  # of the rows
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,14 @@ class Category(Kind):
         return cls((name,)) if type_of(values) in WORDS else None
 
     def fit(self, values: Values, scaling: Scaling) -> Self:
-        return replace(self, levels=tuple(levels_of(values[self.name])[1]))
+        """A common blank means something, as a box left empty does. A rare one is an accident."""
+        codes, levels = levels_of(values[self.name])
+        if len(levels) > 2 and not levels[-1] and np.mean(codes == len(levels) - 1) < _MEANT_BLANKS:
+            levels.pop()
+        return replace(self, levels=tuple(levels))
+
+    def stand_ins(self, values: Values) -> np.ndarray | None:
+        return None if "" in self.levels else super().stand_ins(values)
 
     def encode(self, values: Values) -> np.ndarray:
         return self._points[places_among(self.levels, values[self.name])]

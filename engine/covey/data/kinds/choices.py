@@ -60,6 +60,9 @@ class Choices(Kind):
     def blanks(self, values: Values) -> dict[str, np.ndarray]:
         return {}  # a blank ticks nothing
 
+    def stand_ins(self, values: Values) -> None:
+        return None
+
     def aspects(self, values: Values, unit: str) -> list[Aspect]:
         options = self.options or self._commonest(values)
         return [Tags(self.name, self._ticks(values, options), list(options), "picks", "does not pick")]

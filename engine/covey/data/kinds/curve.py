@@ -78,6 +78,9 @@ class Curve(Kind):
             points[has_gap] = np.where(np.isnan(bridged), self.fills, bridged)
         return self.transform.encode(points)
 
+    def stand_ins(self, values: Values) -> None:
+        return None  # its own points are the better guide
+
     def aspects(self, values: Values, unit: str) -> list[Aspect]:
         return [_Shape(self.name, pd.DataFrame(self._points(values), columns=self.columns), Notation(unit))]
 

@@ -30,9 +30,10 @@ class Quantity(Kind):
     def notation(self, unit: str = "") -> Notation:
         return Notation(unit)
 
-    def spread(self, values: Values) -> float | None:
+    def spread(self, values: Values) -> tuple[float, float] | None:
         numbers = self.numbers(values)
-        return float(capped(numbers).bend(numbers).std())
+        numbers = capped(numbers).bend(numbers)
+        return float(numbers.std()), float(np.ptp(numbers))
 
     def fit(self, values: Values, scaling: Scaling) -> Self:
         scaling = scaling._replace(log=scaling.log and self.may_log)

@@ -63,6 +63,9 @@ class Text(Kind):
             for place, words in enumerate(leading)
         ]
 
+    def stand_ins(self, values: Values) -> None:
+        return None  # no other row knows what it would have said
+
     def aspects(self, values: Values, unit: str) -> list[Aspect]:
         from sklearn.feature_extraction.text import CountVectorizer
 

@@ -7,6 +7,9 @@ import numpy as np
 from covey.data.kinds.base import FLAG_STEP, Scaling
 
 _SKEWED = 1.0
+_LOPSIDED = 3.0  # times as far from the median to the 95th percentile as to the 5th
+_LOG_UNITS = (0.25, 0.12, 0.05)  # quantiles; the logarithm is nearly straight below its unit
+_JUDGED_VALUES = 20_000
 _FAR_SHARE = 500  # up to one row in this many can be an outlier at each end
 _QUARTILES_PER_DEVIATION = 1.349
 
@@ -59,9 +62,9 @@ def transform_for(numbers: np.ndarray, scaling: Scaling) -> Transform:
     transform = capped(numbers)
     values = transform.bend(numbers)
     is_flag = _is_flag(values)
-    if scaling.log and not is_flag:
-        transform = _logged_if_skewed(transform, values)
-        values = transform.bend(numbers) if transform.log_unit else values
+    if scaling.log and not is_flag and _has_long_tail(values):
+        transform = _logged(transform, numbers)
+        values = transform.bend(numbers)
     if scaling.scale == "none":
         centre, unit = 0.0, 1.0
     elif scaling.scale == "minmax":
@@ -96,13 +99,30 @@ def _is_flag(values: np.ndarray) -> bool:
     return bool(((values == values.min()) | (values == values.max())).all())
 
 
-def _logged_if_skewed(transform: Transform, values: np.ndarray) -> Transform:
-    """The logarithm is taken from the column's own start and in its own units, so neither changes the result."""
-    start, spread = values.min(), values.std()
-    if not spread:
-        return transform
-    scores = (values - values.mean()) / spread
-    if np.mean(scores * scores * scores) < _SKEWED or np.mean(scores.clip(-3, 3) ** 3) < _SKEWED / 2:
-        return transform  # even, or a few outliers
-    unit = np.quantile(values[values > start], 0.25) - start
-    return replace(transform, log_from=float(start), log_unit=float(unit))
+def _has_long_tail(values: np.ndarray) -> bool:
+    """A few outliers make none. The longest tails hide from the skewness, since they swell the spread too."""
+    lowest, middle, highest = np.quantile(values, [0.05, 0.5, 0.95])
+    if highest - middle > _LOPSIDED * (middle - lowest) and highest > middle:
+        return _skewness(values) >= _SKEWED
+    scores = (values - values.mean()) / (values.std() or 1)
+    return _skewness(values) >= _SKEWED and np.mean(scores.clip(-3, 3) ** 3) >= _SKEWED / 2
+
+
+def _logged(transform: Transform, numbers: np.ndarray) -> Transform:
+    """From the column's own start and in its own units, so neither changes the result. A longer tail is bent harder."""
+    ordered = np.sort(numbers[~np.isnan(numbers)])
+    start, end = transform.usual or (ordered[0], ordered[-1])
+    above = ordered[ordered > start][:: len(ordered) // _JUDGED_VALUES + 1] - start
+    sample = ordered[:: len(ordered) // _JUDGED_VALUES + 1].clip(start, end) - start
+    for unit in np.quantile(above, _LOG_UNITS):
+        if _skewness(np.log1p(sample / unit)) < _SKEWED / 2:
+            break
+    # The caps stay one whole range beyond the other rows, now on the logarithm's scale.
+    reach = np.log1p((end - start) / unit)
+    low, high = start - unit * np.expm1(reach), start + unit * np.expm1(2 * reach)
+    return replace(transform, low=float(low), high=float(high), log_from=float(start), log_unit=float(unit))
+
+
+def _skewness(values: np.ndarray) -> float:
+    scores = (values - values.mean()) / (values.std() or 1)
+    return float(np.mean(scores * scores * scores))

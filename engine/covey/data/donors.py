@@ -1,0 +1,34 @@
+"""Blanks are filled from the rows most like their own. A column's median would put them all on one sheet."""
+
+import numpy as np
+
+from covey.data.matrix import canonical_rows
+from covey.kernels.donors import fill_from_donors
+from covey.threads import parallel_map, spans
+
+_MOST_DONORS = 1000
+_FEWEST_DONORS = 50
+_DONOR_CELLS = 200_000
+
+
+def choose_donors(X: np.ndarray, is_blank: np.ndarray) -> np.ndarray:
+    """A sample of the rows, with NaN for their own blanks."""
+    rows = canonical_rows(X, int(np.clip(_DONOR_CELLS // X.shape[1], _FEWEST_DONORS, _MOST_DONORS)))
+    return np.where(is_blank[rows], np.nan, X[rows])
+
+
+def fill_blanks(X: np.ndarray, is_blank: np.ndarray, donors: np.ndarray) -> None:
+    """In place. A blank keeps its stand-in where no donor has the column."""
+    rows = np.flatnonzero(is_blank.any(axis=1)) if is_blank.any() else []
+    if not len(rows) or not len(donors):
+        return
+    lacks = np.isnan(donors)
+    means = np.nansum(donors, axis=0) / (~lacks).sum(axis=0).clip(1)
+    columns, lacking = np.ascontiguousarray(np.where(lacks, means, donors).T), np.ascontiguousarray(lacks.T)
+
+    def fill(span: slice) -> None:
+        own = X[rows[span]]
+        fill_from_donors(own, is_blank[rows[span]], columns, lacking)
+        X[rows[span]] = own
+
+    parallel_map(fill, spans(len(rows), donors.size), "Filling blanks")

@@ -1,0 +1,137 @@
+"""Find the features that say nothing about groups: unrelated to every other, and with no groups of their own.
+
+Such a column adds only noise, or else cuts every real group in pieces along its own levels.
+"""
+
+import numpy as np
+from scipy.special import chdtrc, fdtrc
+from scipy.stats import rankdata
+
+from covey.data.kinds.base import Kind
+from covey.data.kinds.category import Category
+from covey.data.matrix import canonical_rows, unrounded
+
+_FEWEST_ROWS = 100  # among fewer, a real relation is too easily missed
+_MOST_FEATURES = 100  # among more, one idle column does no harm
+_TESTED_ROWS = 3000
+_FALSE_ALARMS = 0.004  # the chance that each test keeps an idle column
+_LENIENT_BELOW = 400  # rows; a small table gives the tests less power, so they ask for less
+_BINS = 5
+_MOST_LEVELS = 20
+_ROWS_PER_LEVEL = 15
+_VALLEY = 3.6  # standard deviations of a count
+_FEWEST_APART = 8  # rows beyond a gap
+_GAP = 0.6  # standard deviations
+
+
+def idle_features(kinds: list[Kind], blocks: list[slice], X: np.ndarray, is_blank: np.ndarray) -> list[Kind]:
+    """Only a single quantity or category can be idle. A curve, a text or a place has structure of its own."""
+    if len(X) < _FEWEST_ROWS or not 1 < len(kinds) <= _MOST_FEATURES:
+        return []
+    rows = canonical_rows(X, _TESTED_ROWS)
+    sample, is_missing = X[rows], is_blank[rows]
+    variables, owners = [], []
+    for place, (kind, block) in enumerate(zip(kinds, blocks, strict=True)):
+        for values in _variables(kind, sample[:, block]):
+            variables.append(np.where(is_missing[:, block].any(axis=1), np.nan, values))
+            owners.append(place)
+    are_levels = [isinstance(kinds[owner], Category) for owner in owners]
+    level = _FALSE_ALARMS * max(1, _LENIENT_BELOW / len(rows)) ** 1.5
+    is_related = np.minimum(_pairwise_chances(variables, are_levels), _joint_chances(variables, are_levels)) < level
+    idle = []
+    for place, (kind, block) in enumerate(zip(kinds, blocks, strict=True)):
+        if owners.count(place) > 1 or is_related[owners.index(place)]:
+            continue
+        if isinstance(kind, Category) or not _has_groups(kind, X[:, block], ~is_blank[:, block.start], rows):
+            idle.append(kind)
+    return idle
+
+
+def _variables(kind: Kind, block: np.ndarray) -> list[np.ndarray]:
+    """A category's codes, a quantity's values, or else a block's two principal components."""
+    if isinstance(kind, Category):
+        return [np.unique(block @ np.sqrt(np.arange(2, block.shape[1] + 2)), return_inverse=True)[1].astype(float)]
+    if len(axes := kind.axes()) == 1:
+        return [axes[0].flatten(block).round(9)]
+    centred = block[:, :500] - block[:, :500].mean(axis=0)
+    components = centred @ np.linalg.eigh(centred.T @ centred)[1]
+    return [components[:, -1], components[:, max(0, components.shape[1] - 2)]]
+
+
+def _indicators(values: np.ndarray, are_levels: bool) -> np.ndarray:
+    """Rows by bins of about equal size, or by common levels. A blank is in none."""
+    is_known = ~np.isnan(values)
+    found, codes, counts = np.unique(values[is_known], return_inverse=True, return_counts=True)
+    if are_levels:
+        common = np.argsort(-counts, kind="stable")[: min(_MOST_LEVELS, max(1, (counts >= _ROWS_PER_LEVEL).sum()))]
+        bins = np.full(len(found), len(common))
+        bins[common] = np.arange(len(common))
+    else:
+        count = _BINS if len(values) >= _LENIENT_BELOW / 2 else _BINS - 2
+        middles = (counts.cumsum() - counts / 2) / max(1, counts.sum())
+        bins = np.arange(len(found)) if len(found) <= count else (middles * count).astype(int)
+    indicators = np.zeros((len(values), bins.max(initial=0) + 1), np.float32)
+    indicators[is_known, bins[codes]] = 1
+    return indicators
+
+
+def _pairwise_chances(variables: list[np.ndarray], are_levels: list[bool]) -> np.ndarray:
+    """For each: the chance that its strongest relation with any other is luck, by chi-squared."""
+    parts = list(map(_indicators, variables, are_levels))
+    starts = np.cumsum([0, *(each.shape[1] for each in parts[:-1])])
+    owner = np.repeat(np.arange(len(parts)), [each.shape[1] for each in parts])
+    stacked = np.hstack(parts)
+    counts = (stacked.T @ stacked).astype(float)
+    margins = np.add.reduceat(counts, starts, axis=1)  # bins by variables: the rows where that variable is known
+    totals = np.add.reduceat(margins, starts, axis=0)
+    expected = margins[:, owner] * margins[:, owner].T / totals[np.ix_(owner, owner)].clip(1)
+    excess = (np.abs(counts - expected) - 0.5 * (expected < 5)).clip(0) ** 2 / expected.clip(1)  # rare cells are tamed
+    statistics = np.add.reduceat(np.add.reduceat(excess, starts, axis=0), starts, axis=1)
+    used = (np.add.reduceat((margins > 0).astype(int), starts, axis=0) - 1).clip(1)
+    chances = chdtrc(used * used.T, statistics)
+    np.fill_diagonal(chances, 1)
+    return chances.min(axis=1) * (len(parts) - 1)
+
+
+def _joint_chances(variables: list[np.ndarray], are_levels: list[bool]) -> np.ndarray:
+    """The same for a regression of its ranks on all the others', which sees many weak relations at once."""
+    chances, rows = np.ones(len(variables)), len(variables[0])
+    ordered = [place for place, each in enumerate(variables) if not are_levels[place] or np.nanmax(each, initial=0) < 2]
+    if not 1 < len(ordered) < rows / 3:
+        return chances
+    ranks = rankdata(np.column_stack([variables[place] for place in ordered]), axis=0, nan_policy="omit")
+    scores = np.nan_to_num(ranks - (np.isfinite(ranks).sum(axis=0) + 1) / 2)
+    scores /= np.linalg.norm(scores, axis=0).clip(1e-9)
+    inflation = np.diag(np.linalg.inv(scores.T @ scores + 1e-6 * np.eye(len(ordered))))
+    others, spare = len(ordered) - 1, rows - len(ordered)
+    statistics = np.where(scores.any(axis=0), inflation - 1, 0).clip(0) * spare / others
+    chances[ordered] = fdtrc(others, spare, statistics)
+    return chances
+
+
+def _has_groups(kind: Kind, block: np.ndarray, is_known: np.ndarray, rows: np.ndarray) -> bool:
+    """Whether a quantity has two modes in the sample, or a few rows far apart among all."""
+    values = kind.axes()[0].flatten(block)
+    sample = values[rows][is_known[rows]].round(9)
+    if len(np.unique(sample)) <= 2:
+        return False  # a flag has two modes whatever the rows are like
+    return _has_valley(unrounded(sample, np.random.default_rng(0))) or _has_gap(np.sort(values[is_known]))
+
+
+def _has_valley(values: np.ndarray) -> bool:
+    low, high = np.quantile(values, [0.002, 0.998])
+    fine = np.histogram(values, 96, (low, high))[0]
+    for width in (3, 6, 12, 24):
+        counts = np.convolve(fine, np.ones(width), "valid")
+        peaks = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
+        is_deep = counts < 0.7 * peaks  # ratings and weekdays have ripples
+        if (is_deep & (peaks - counts > _VALLEY * np.sqrt(peaks + counts + 1))).any():
+            return True
+    return False
+
+
+def _has_gap(ordered: np.ndarray) -> bool:
+    gaps = np.diff(ordered)
+    inner = gaps[_FEWEST_APART - 1 : len(gaps) - _FEWEST_APART + 1]
+    step = np.median(gaps[gaps > 1e-9])
+    return bool(inner.max(initial=0) > max(_GAP * ordered.std(), 4 * step))
