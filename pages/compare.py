@@ -19,6 +19,7 @@ from covey.analysis.numbering import cluster_name, matched_numbers, renumbered
 from covey.analysis.recipe import Recipe
 from covey.analysis.run import Prepared, Result, run
 from covey.analysis.scores import LOWER_IS_BETTER
+from covey.analysis.verdict import FINDINGS, verdict_of
 from covey.methods.registry import METHODS
 from covey.plots.heatmap import formatted, heatmap
 from covey.plots.methods import links_figure
@@ -38,13 +39,13 @@ def page() -> None:
     space, shown = workspace(), current_result()
     source, prepared = space.source, shown.result.prepared
     recipes = space.pins if space.recipe in space.pins else [*space.pins, space.recipe]
-    results = dict(
-        zip(
-            "ABCDEFGHIJ",
-            wait_for("pins", (source.key, recipes.copy()), lambda: [run(source, each) for each in recipes]),
-            strict=False,
-        )
-    )
+
+    def judged(recipe: Recipe) -> Result:
+        verdict_of(result := run(source, recipe))
+        return result
+
+    found = wait_for("pins", (source.key, recipes.copy()), lambda: list(map(judged, recipes)))
+    results = dict(zip("ABCDEFGHIJ", found, strict=False))
     scores = wait_for("pin scores", [each.key for each in results.values()], lambda: score_table(results))
     labels = {
         name: renumbered(each.labels, matched_numbers(each.labels, shown.labels)) for name, each in results.items()
@@ -111,7 +112,7 @@ def _card(name: str, result: Result) -> None:
             on_click=space.unpin if is_pinned else space.pin,
             args=(recipe,),
         )
-    st.caption(safe(describe(recipe)))
+    st.caption(safe(f"{describe(recipe)}: {FINDINGS[verdict_of(result).finding]}."))
 
 
 def _scores(scores: pd.DataFrame) -> None:

@@ -5,8 +5,9 @@ from functools import partial
 import streamlit as st
 
 from covey.analysis.criteria import CRITERIA, Curve
-from covey.analysis.how_many import Evidence, KVerdict, choices_by_block, difference_from_auto, gather, judge
-from covey.analysis.run import Prepared
+from covey.analysis.how_many import Evidence, Standing, choices_by_block, gather, standing_of
+from covey.analysis.run import Prepared, Result, recommended, run
+from covey.analysis.verdict import Verdict, verdict_of
 from covey.plots.how_many import criteria_heatmap, curve_figure, splits_figure
 from covey.plots.rspce import k_heatmap
 from pages.widgets.chart import chart
@@ -15,6 +16,7 @@ from pages.widgets.current import current_prepared
 from pages.widgets.frame import page_named
 from pages.widgets.jobs import in_background, wait_for
 from pages.widgets.store import workspace
+from pages.widgets.text import safe
 
 _WIDEST = 60
 _MORE_TO_COME = "*The slower criteria are still to come.*"
@@ -30,16 +32,23 @@ def page() -> None:
             "k-means runs once for each number of clusters, on at most 10,000 rows. Every criterion scores those fits."
         )
     key = prepared.key, most, seed
-    evidence, exists = wait_for(
-        "criteria", key, lambda: (gather(prepared, most, seed, slow=False), prepared.structure.exists)
-    )
+    source, recipe = workspace().source, recommended(workspace().recipe)
+
+    def first_evidence() -> tuple[Result, Verdict, Evidence]:
+        result = run(source, recipe)
+        return result, verdict_of(result), gather(prepared, most, seed, slow=False)
+
+    result, verdict, evidence = wait_for("criteria", (key, recipe), first_evidence)
     with in_background("slow criteria", key, lambda: gather(prepared, most, seed)) as whole:
         evidence = whole or evidence
-        verdict = judge(evidence, exists, most)
+        if whole:
+            evidence = evidence._replace(estimates=whole.estimates | {recipe.method: result.k})  # with the links
+        standing = standing_of(result, evidence, most)
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.header(verdict.headline)
-            _actions(verdict, most, evidence.estimates.get("auto", 1))
-        st.markdown(f"{verdict.detail} {difference_from_auto(evidence, verdict) if whole else _MORE_TO_COME}")
+            st.header(safe(verdict.headline))
+            _actions(result.k, standing, most)
+        st.markdown(safe(verdict.detail))
+        st.markdown(safe(" ".join(standing.sentences)) + ("" if whole else f" {_MORE_TO_COME}"))
         if evidence.sweep.ks.size:
             chart(criteria_heatmap(evidence, most), "criteria")
             with st.container(horizontal=True, vertical_alignment="center"):
@@ -48,30 +57,28 @@ def page() -> None:
                     width="content",
                 )
                 if k := st.pills("Use k", evidence.sweep.ks.tolist(), label_visibility="collapsed"):
-                    _use(k)
+                    _use(k, result.k)
         tabs = {"Curves": partial(_curves, evidence), "How clusters split": partial(_splits, evidence)}
-        lazy_tabs("how many tab", tabs | {"In random blocks": partial(_blocks, prepared, most, verdict.k)})
+        lazy_tabs("how many tab", tabs | {"In random blocks": partial(_blocks, prepared, most, result.k)})
 
 
-def _actions(verdict: KVerdict, most: int, auto_k: int) -> None:
-    if auto_k not in (1, verdict.k) and st.button(f"Use Auto's {auto_k}"):
-        workspace().edit(method="auto", settings={})
-        st.switch_page(page_named("Cluster"))
-    if verdict.kind == "edge" and most < _WIDEST:
-        wider = min(_WIDEST, max(2 * most, verdict.k + 5))
-        st.button(f"Try up to {wider}", on_click=workspace().choices.update, args=({"most k": wider},), type="primary")
-    second = verdict.runner_up if verdict.kind != "clear" and verdict.runner_up != auto_k else None
-    if second and st.button(f"Use {second} clusters"):
-        _use(second)
-    is_answer = verdict.kind not in ("none", "edge")
-    if st.button(
-        f"{'Use' if is_answer else 'Slice into'} {verdict.k} clusters", type="primary" if is_answer else "secondary"
-    ):
-        _use(verdict.k)
+def _actions(k: int, standing: Standing, most: int) -> None:
+    if standing.is_at_the_edge and most < _WIDEST:
+        wider = min(_WIDEST, max(2 * most, k + 5))
+        st.button(f"Try up to {wider}", on_click=workspace().choices.update, args=({"most k": wider},))
+    other = standing.runner_up
+    if other and st.button(f"Slice into {other} groups" if k < 2 else f"Try {other} by k-means"):
+        _use(other, k)
+    if k > 1 and st.button(f"Use these {k} clusters", type="primary"):
+        _use(k, k)
 
 
-def _use(k: int) -> None:
-    workspace().use_method("kmeans", n_clusters=k, init="stepwise")
+def _use(k: int, recommended_k: int) -> None:
+    """The recommended result itself, or else the fit that the criteria scored."""
+    if k == recommended_k:
+        workspace().use_recommended()
+    else:
+        workspace().use_method("kmeans", n_clusters=k, init="stepwise")
     st.switch_page(page_named("Cluster"))
 
 

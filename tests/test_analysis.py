@@ -33,7 +33,7 @@ def test_weak_structure_gets_the_best_split():
     X, truth = blobs(np.eye(3, 4) * 1.9, 500)
     result = cluster(X, "rspce")
     assert (result.fitted.n_clusters_, result.k) == (1, 3) and ari(truth, result.labels) > 0.5
-    assert "weak" in verdict_of(result).caution
+    assert verdict_of(result).finding == "segments" and "split by k-means" in verdict_of(result).caution
 
 
 def test_one_changed_cell_gives_a_fresh_result():

@@ -121,7 +121,7 @@ def test_version_1_opens_with_its_labels_even_if_the_method_has_changed():
         project, result = open_project(data)
         assert project.own_names == {0: "Small flowers"} and len(project.pins) == len(project.recipe.links) == 1
         assert covey.metrics.agreement(project.labeller.labels[:140], result.labels)["ARI"] == 1
-    assert verdict_of(result).headline == "3 clusters, as saved."
+    assert verdict_of(result).headline.startswith("3 clusters, as saved.")
 
 
 def test_bad_projects_get_a_clear_message():

@@ -5,13 +5,14 @@ import pytest
 from helpers import ari, blobs, file_of
 from scipy.spatial.distance import cdist, pdist
 from sklearn import metrics as peer
+from sklearn.datasets import make_moons
 from sklearn.mixture import GaussianMixture
 
 from covey import CoveringKMeans, KappaEnsemble, KMeans, make_mixture
 from covey.analysis.criteria import CRITERIA, Curve, curve_of
-from covey.analysis.how_many import Evidence, gather, judge
+from covey.analysis.how_many import Evidence, gather, standing_of
 from covey.analysis.recipe import Recipe
-from covey.analysis.run import prepare
+from covey.analysis.run import run
 from covey.analysis.sweep import sweep
 from covey.methods.blocks import Blocks
 from covey.methods.covering.covers import cover
@@ -25,9 +26,9 @@ random = np.random.default_rng(0)
 FOUR = blobs([[0, 0], [9, 0], [0, 9], [14, 12]], 120, [0.6, 1, 1, 1.4])[0]
 
 
-def verdict(table, most=10):
-    prepared = prepare(file_of(table), Recipe())
-    return judge(gather(prepared, most), prepared.structure.exists, most)
+def standing(table, most=10):
+    result = run(file_of(table), Recipe())
+    return result.k, standing_of(result, gather(result.prepared, most), most)
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -96,17 +97,29 @@ def test_criteria_against_their_definitions():
         assert ari(labellings[k - 2], KMeans(k, init="stepwise", random_state=0).fit(FOUR).labels_) > 0.98
 
 
-def test_verdicts():
-    assert verdict(FOUR)[:2] == ("clear", 4)
-    assert verdict(make_mixture(1500, 2, 12, imbalance=1)[0], 11).kind == "edge"
+def test_the_evidence_and_the_dissent_are_counted():
+    result = run(file_of(FOUR), Recipe())
+    evidence = gather(result.prepared, 10)
+    choices = [curve.choice for curve in evidence.curves.values()] + [*evidence.estimates.values()][1:]
+    backing, dissent = standing_of(result, evidence, 10).sentences
+    assert backing == f"{choices.count(4)} of {len(choices)} criteria and other methods choose 4."
+    assert "3 is the choice of" in dissent and "Ball-Hall" in dissent
+
+
+def test_the_edge_noise_and_shapes_that_k_means_cannot_draw():
+    k, found = standing(make_mixture(1500, 2, 12, imbalance=1)[0], 11)
+    assert k == 12 and found.is_at_the_edge
     for cloud in (random.normal(size=(600, 2)), random.random((600, 2)), random.lognormal(size=(600, 3))):
-        assert verdict(cloud).kind == "none"
+        assert standing(cloud)[0] == 1
+    k, found = standing(make_moons(600, noise=0.06, random_state=0)[0])
+    assert k == 2 and "cannot draw these groups" in found.sentences[-1]
 
 
 def test_nearly_equal_low_scores_are_a_weak_tie():
-    values = np.array([0.061, 0.057, 0.03])
-    evidence = Evidence(sweep(FOUR, 4), {"Silhouette": Curve(np.arange(2, 5), values, values, 2)}, {})
-    assert judge(evidence, True, 4).headline == "A tie between 2 and 3 clusters. Structure is weak."
+    values = np.array([0.03, 0.057, 0.061])
+    evidence = Evidence(sweep(FOUR, 6), {"Silhouette": Curve(np.arange(2, 5), values, values, 4)}, {})
+    sentences = standing_of(run(file_of(FOUR), Recipe()), evidence, 6).sentences
+    assert "a tie between 3 and 4, with weak structure" in sentences[-1]
 
 
 def test_an_undefined_criterion_says_why_and_the_rest_run():

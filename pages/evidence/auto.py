@@ -1,4 +1,4 @@
-"""Auto's runners-up."""
+"""Auto's runners-up, and how its levels nest."""
 
 from functools import partial
 from typing import cast
@@ -11,11 +11,14 @@ from covey.analysis.cache import cache
 from covey.analysis.numbering import matched_numbers, renumbered
 from covey.analysis.projection import Projection
 from covey.methods.auto.estimator import Auto
+from covey.plots.levels import levels_figure
 from covey.plots.scatter import thumbnail
 from covey.wording import counted
 from pages.widgets.chart import chart
 from pages.widgets.store import workspace
 from pages.widgets.workspace import Shown
+
+_RELATIONS = {"best": "Recommended", "coarser": "Coarser", "finer": "Finer", "other": "Other view"}
 
 
 def runners_up(shown: Shown, projection: Projection) -> None:
@@ -28,9 +31,7 @@ def runners_up(shown: Shown, projection: Projection) -> None:
             with st.container(gap=None):
                 key = ("thumbnail", shown.result.key, shown.numbers.tobytes(), projection.key, place)
                 chart(cache.get(key, partial(_thumbnail, shown, projection, alternative)), f"runner-up-{place}")
-                found = counted(alternative.max() + 1, "cluster")
-                title = f"Use another {shown.result.k}" if alternative.max() + 1 == shown.result.k else f"Use {found}"
-                title += "" if place else " (the best)"
+                title = f"{_RELATIONS[model.relations_[place]]}: {counted(alternative.max() + 1, 'cluster')}"
                 st.button(
                     title,
                     key=f"use-{place}",
@@ -38,6 +39,19 @@ def runners_up(shown: Shown, projection: Projection) -> None:
                     args=({"alternative": place},),
                     width="stretch",
                 )
+
+
+def levels(shown: Shown, projection: Projection) -> None:
+    model = cast(Auto, shown.result.fitted)
+    by_relation = dict(zip(model.relations_, model.alternatives_, strict=True))
+    nested = [relation for relation in ("coarser", "best", "finer") if relation in by_relation]
+    if len(nested) < 2:
+        st.caption("No coarser or finer level of this answer stands out.")
+        return
+    exemplars = model.nearest_exemplars_[projection.rows]
+    found = {f"{_RELATIONS[each]}: {by_relation[each].max() + 1}": by_relation[each][exemplars] for each in nested}
+    st.markdown("A table can have more than one right number of clusters. Each level here splits the one above it.")
+    chart(levels_figure(found, shown.labels[projection.rows], shown.short_name), "levels")
 
 
 def _thumbnail(shown: Shown, projection: Projection, alternative: np.ndarray) -> go.Figure:

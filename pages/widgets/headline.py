@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from covey.analysis.run import Result
-from covey.analysis.verdict import verdict_of
+from covey.analysis.verdict import Verdict, verdict_of
 from covey.methods.base import Steerable
 from covey.wording import counted
 from pages.widgets.aside import bring_back_button
@@ -23,13 +23,24 @@ def headline(shown: Shown, actions: Callable[[], object], cautious: bool = True)
             bring_back_button(shown)
             actions()
         st.caption(safe(" ".join([f"{table.name}, {table.size_in_words}.", *result.model.notes_, _links(result)])))
-        if verdict.caution and cautious:
-            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                st.warning(safe(verdict.caution))
-                if k := verdict.slice_k:
-                    label = "Choose how many" if k == result.k else f"Slice into {k} groups"
-                    about = "Switch to k-means, where a slider sets the number of groups."
-                    st.button(label, on_click=lambda: workspace().use_method("kmeans", n_clusters=k), help=about)
+        if cautious:
+            _standing(verdict, result)
+
+
+def _standing(verdict: Verdict, result: Result) -> None:
+    """Segments are the usual case, so only a result that should not stand as it is gets a warning."""
+    space = workspace()
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        if verdict.caution:
+            st.warning(safe(f"{verdict.caution} {verdict.detail}"))
+        else:
+            st.markdown(safe(verdict.detail), width="stretch")
+        if k := verdict.slice_k:
+            label = "Choose how many" if k == result.k else f"Slice into {k} groups"
+            about = "Switch to k-means, where a slider sets the number of groups."
+            st.button(label, on_click=lambda: space.use_method("kmeans", n_clusters=k), help=about)
+        elif result.k != verdict.recommended_k > 1:
+            st.button(f"Use the recommended {verdict.recommended_k}", on_click=space.use_recommended, type="tertiary")
 
 
 def _links(result: Result) -> str:

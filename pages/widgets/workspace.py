@@ -9,7 +9,7 @@ import numpy as np
 from covey.analysis.answer import Answer
 from covey.analysis.numbering import matched_numbers, renumbered
 from covey.analysis.recipe import Recipe
-from covey.analysis.run import Result
+from covey.analysis.run import Result, recommended
 from covey.constraints.links import Link
 from covey.data.reading import Reading
 from covey.data.sources import Drawn, File, Sample, Source
@@ -175,6 +175,10 @@ class Workspace:
         if self.shown and not METHODS[method].finds_k:
             self.other_settings.setdefault(method, {"n_clusters": int(np.clip(self.shown.result.k, 2, 60))})
         self.edit(method=method, settings=self.other_settings.get(method, {}) | settings)
+
+    def use_recommended(self) -> None:
+        self.other_settings[self.recipe.method] = self.recipe.settings
+        self.recipe = recommended(self.recipe)
 
     def show(self, result: Result) -> Shown:
         shown = self.shown

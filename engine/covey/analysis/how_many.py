@@ -1,6 +1,6 @@
-"""One verdict on k, from the criteria and the estimators."""
+"""The evidence for the recommended k, and the dissent, from the criteria and the other estimators."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -9,16 +9,20 @@ import numpy as np
 from covey.analysis.cache import cache
 from covey.analysis.criteria import CRITERIA, Curve, curve_of
 from covey.analysis.recipe import Recipe
-from covey.analysis.run import Prepared, fit
+from covey.analysis.run import Prepared, Result, fit
 from covey.analysis.sweep import Sweep, sweep
-from covey.analysis.verdict import WEAK_SILHOUETTE
-from covey.methods.registry import METHODS
+from covey.data.matrix import sample_rows
+from covey.methods.lloyd import Partition, nearest
+from covey.methods.registry import DEFAULT_METHOD, METHODS
+from covey.metrics.many import agreement_matrix
 from covey.progress import report
 from covey.threads import parallel_map
-from covey.wording import counted
+from covey.wording import listed
 
-ESTIMATORS = {"auto": 3.0, "rspce": 1.5, "kappa": 0.7, "covering": 1.0}  # with their weights in the verdict
-_TIE = 0.85
+ESTIMATORS = {"rspce": 1.5, "kappa": 0.7, "covering": 1.0}  # with their weights in the dissent
+_WEAK_SILHOUETTE = 0.3
+_TIE = 0.01  # in silhouette
+_SAME_GROUPS = 0.8  # ARI
 _BLOCK_CRITERIA = ("Silhouette", "Elbow", "Calinski-Harabasz", "Davies-Bouldin", "Krzanowski-Lai", "X-means", "Gap")
 
 
@@ -28,12 +32,12 @@ class Evidence(NamedTuple):
     estimates: dict[str, int]  # by method
 
 
-class KVerdict(NamedTuple):
-    kind: str  # "clear", "likely", "weak", "tie", "edge" or "none"
-    k: int
+class Standing(NamedTuple):
+    """How the recommended k fares among the others."""
+
     runner_up: int | None
-    headline: str
-    detail: str
+    is_at_the_edge: bool  # the range should be wider
+    sentences: list[str]
 
 
 def gather(prepared: Prepared, most: int, seed: int = 0, slow: bool = True) -> Evidence:
@@ -43,52 +47,61 @@ def gather(prepared: Prepared, most: int, seed: int = 0, slow: bool = True) -> E
     for place, name in enumerate(name for name, each in CRITERIA.items() if slow or not each.is_slow):
         report(f"Computing {name}", place / len(CRITERIA))
         curves[name] = cache.get(("curve", name, *key), lambda: curve_of(name, swept))  # noqa: B023
-    estimates = {method: fit(prepared, Recipe(method=method, seed=seed)).n_clusters_ for method in ESTIMATORS if slow}
+    estimates = {
+        method: fit(prepared, Recipe(method=method, seed=seed)).n_clusters_
+        for method in (DEFAULT_METHOD, *ESTIMATORS)
+        if slow
+    }
     return Evidence(swept, curves, estimates)
 
 
-def judge(evidence: Evidence, has_structure: bool, most: int) -> KVerdict:
-    curves = {name: curve for name, curve in evidence.curves.items() if isinstance(curve, Curve)}
-    choices = [(curve.choice, CRITERIA[name].weight) for name, curve in curves.items()]
-    choices += [(k, ESTIMATORS[method]) for method, k in evidence.estimates.items()]
-    support = Counter[int]()
-    for k, weight in choices:
+def standing_of(result: Result, evidence: Evidence, most: int) -> Standing:
+    """`result` is the recommended one."""
+    k, curves = result.k, {name: curve for name, curve in evidence.curves.items() if isinstance(curve, Curve)}
+    voters = [(name, curve.choice, CRITERIA[name].weight) for name, curve in curves.items()]
+    voters += [
+        (METHODS[method].title, own, ESTIMATORS[method])
+        for method, own in evidence.estimates.items()
+        if method in ESTIMATORS
+    ]
+    support: dict[int, float] = defaultdict(float)
+    for _, choice, weight in voters:
         # On smooth data the criteria pile up at the range's ends, so a vote there says less.
-        support[k] += weight * (k > 1) * (0.7 if k == 2 else 0.3 if k == most else 1)  # type: ignore[assignment]
-    ranked = [k for k, weight in support.most_common() if weight]
-    if not ranked or not (has_structure or max(evidence.estimates.get(name, 1) for name in ("auto", "rspce")) > 1):
-        detail = "No split is tighter than in a shapeless cloud, whatever the criteria choose. You can still slice."
-        return KVerdict("none", ranked[0] if ranked else 2, None, "No natural clusters.", detail)
-    silhouettes = _by_k(curves.get("Silhouette"))
-    k, second = ranked[0], next((each for each in ranked[1:] if each < most), None)
-    backers = f"{sum(choice == k for choice, _ in choices)} of {len(choices)} criteria and methods choose {k}."
-    best = sorted(silhouettes, key=lambda each: -silhouettes[each])
-    is_weak = bool(silhouettes.get(k, 1) < WEAK_SILHOUETTE)
-    beyond = sum(weight for choice, weight in choices if choice >= most)
-    if len(evidence.sweep.path) > most and (k >= most or (beyond >= support[k] and best[:1] == [most])):
-        detail = f"The criteria are still improving at {most}, so the best k may be larger."
-        return KVerdict(
-            "edge", max(k, most), None, f"At least {most} clusters: the best k is at the edge of the range.", detail
-        )
-    if is_weak and len(best) > 1 and k in best[:2] and silhouettes[best[0]] - silhouettes[best[1]] < 0.01:
-        second = sum(best[:2]) - k
-    elif second is None or support[second] < _TIE * support[k]:
-        is_clear = support[k] > 0.55 * support.total() and evidence.estimates.get("auto", k) == k
-        kind = "weak" if is_weak else "clear" if is_clear else "likely"
-        strength = {"weak": "Structure is weak.", "clear": "The evidence is strong.", "likely": "The evidence is fair."}
-        detail = backers + (f" The runner-up is {second}." if second else "")
-        return KVerdict(kind, k, second, f"{counted(k, 'cluster')}. {strength[kind]}", detail)
-    headline = f"A tie between {min(k, second)} and {max(k, second)} clusters.{' Structure is weak.' * is_weak}"
-    return KVerdict("tie", k, second, headline, f"{backers} Either can be defended, so take the more useful.")
+        support[choice] += weight * (0.7 if choice == 2 else 0.3 if choice == most else 1)
+    others = sorted(support.keys() - {k, 1}, key=lambda each: -support[each])
+    if k < 2:
+        sentence = "Most criteria cannot answer 1, so they name a k even in noise."
+        return Standing(others[0] if others else None, False, [sentence] if others else [])
+    if k >= most and len(evidence.sweep.path) > most:
+        return Standing(None, True, [f"That is at or past the edge of the range: the criteria stop at {most}."])
+    sentences = [
+        f"{sum(choice == k for _, choice, _ in voters)} of {len(voters)} criteria and other methods choose {k}."
+    ]
+    dissent = [
+        f"{other} is the choice of {listed([name for name, choice, _ in voters if choice == other], 3)}"
+        for other in others[:2]
+    ]
+    if dissent:
+        sentences.append(f"In dissent, {'; '.join(dissent)}.")
+    sentences += _tie(curves.get("Silhouette"), k)
+    if others and support[others[0]] > support[k] and not _is_like_kmeans(result, evidence.sweep.path):
+        sentences.append("The criteria score k-means, which cannot draw these groups, so their dissent says little.")
+    return Standing(next((each for each in others if each < most), None), False, sentences)
 
 
-def difference_from_auto(evidence: Evidence, verdict: KVerdict) -> str:
-    own = evidence.estimates.get("auto")
-    if own is None or own == (1 if verdict.kind == "none" else verdict.k):
-        return ""
-    if own == 1:
-        return "Auto sees no natural clusters: the groups here are useful cuts, with no gaps between them."
-    return f"Auto finds {own}. The criteria reward only the gaps between round clusters. Auto weighs other signs too."
+def _tie(curve: Curve | None, k: int) -> list[str]:
+    silhouettes = _by_k(curve)
+    best = sorted(silhouettes, key=lambda each: -silhouettes[each])[:2]
+    if len(best) < 2 or k not in best or silhouettes[best[0]] - silhouettes[best[1]] >= _TIE:
+        return []
+    weak = ", with weak structure" if silhouettes[k] < _WEAK_SILHOUETTE else ""
+    return [f"By silhouette it is a tie between {min(best)} and {max(best)}{weak}, so take the more useful."]
+
+
+def _is_like_kmeans(result: Result, path: list[Partition]) -> bool:
+    rows = sample_rows(len(result.labels), 2000)
+    rounded = nearest(result.prepared.X[rows], path[min(result.k, len(path)) - 1].centres)
+    return bool(agreement_matrix([result.labels[rows] + 1, rounded])[0, 1] >= _SAME_GROUPS)
 
 
 def _by_k(curve: Curve | None) -> Mapping[int, float]:

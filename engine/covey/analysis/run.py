@@ -22,9 +22,8 @@ from covey.kernels.tree import build_tree
 from covey.methods.base import Clusterer, Steerable
 from covey.methods.dbscan import k_distances_of, knee, searched_rows
 from covey.methods.kmeans import KMeans
-from covey.methods.registry import method_named
+from covey.methods.registry import DEFAULT_METHOD, method_named
 from covey.methods.saved import SavedModel
-from covey.methods.structure import Structure, find_structure
 from covey.metrics.labelling import as_codes
 from covey.parameters import parameters_of
 from covey.wording import listed
@@ -57,10 +56,6 @@ class Prepared:
             ),
         )
 
-    @property
-    def structure(self) -> Structure:
-        return cache.get(("structure", self.key), lambda: find_structure(self.X))
-
     def settled(self, recipe: Recipe) -> Recipe:
         """With what was worked out here written in, since fewer rows or another format may not show it."""
         reading = replace(recipe.reading, decimal=self.whole.reading.decimal, day_first=self.whole.reading.day_first)
@@ -84,7 +79,6 @@ class Result:
     recipe: Recipe
     fitted: Clusterer  # the recipe's method
     model: Clusterer  # what labels the rows: that method or, where it saw one cluster, the best split
-    structure: Structure | None  # tested when the method sees one cluster
     saved: "Labeller | None" = None  # that of a project whose saved labels stand
 
     @property
@@ -144,12 +138,22 @@ def run(source: Source, recipe: Recipe) -> Result:
 
 
 def result_of(key: str, prepared: Prepared, recipe: Recipe, fitted: Clusterer) -> Result:
-    model, structure = fitted, None
-    if fitted.finds_k and fitted.n_clusters_ <= 1 and not (recipe.links and isinstance(fitted, Steerable)):
-        structure = prepared.structure
-        if structure.exists and not recipe.settings:  # a user who moves a slider wants the method's own answer
-            model = KMeans(structure.best_k, random_state=recipe.seed).fit(prepared.X)
-    return Result(key, prepared, recipe, fitted, model, structure)
+    """A method that finds no gap between real segments hands over to k-means, unless the user has steered it."""
+    model = fitted
+    is_steered = recipe.settings or (recipe.links and isinstance(fitted, Steerable))
+    if fitted.finds_k and fitted.n_clusters_ <= 1 and not is_steered:
+        k = recommended_fit(prepared, recipe).n_clusters_
+        model = KMeans(k, random_state=recipe.seed).fit(prepared.X) if k > 1 else fitted
+    return Result(key, prepared, recipe, fitted, model)
+
+
+def recommended(recipe: Recipe) -> Recipe:
+    """What Covey recommends for the same table and links."""
+    return replace(recipe, method=DEFAULT_METHOD, settings={})
+
+
+def recommended_fit(prepared: Prepared, recipe: Recipe) -> Clusterer:
+    return fit(prepared, recommended(recipe))
 
 
 def model_for(recipe: Recipe) -> Clusterer:
@@ -171,7 +175,8 @@ def fit(prepared: Prepared, recipe: Recipe) -> Clusterer:
     costly = repr([value for name, value in settings.items() if declared[name].costly])
     surveyed = cache.get(("model", prepared.key, recipe.method, costly, recipe.seed), lambda: model.fit(prepared.X))
     if recipe.links and isinstance(surveyed, Steerable):
-        return copy(surveyed).steer(*by_kind(recipe.links), **settings)
+        key = ("steered", prepared.key, recipe.key("method", "settings", "seed", "links"))
+        return cache.get(key, lambda: copy(surveyed).steer(*by_kind(recipe.links), **settings))
     if all(getattr(surveyed, name) == value for name, value in settings.items()):
         return surveyed
     return copy(surveyed).adjust(prepared.X, **settings)

@@ -1,27 +1,83 @@
-"""A result in plain words."""
+"""The one verdict on any result: distinct groups, segments of one population, or nothing."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from covey import metrics
+import numpy as np
+
 from covey.analysis.cache import cache
-from covey.analysis.run import Result
-from covey.data.matrix import sample_rows
+from covey.analysis.run import Result, recommended_fit
+from covey.analysis.separation import stand_apart
 from covey.methods.saved import SavedModel
 from covey.wording import counted
 
-WEAK_SILHOUETTE = 0.3
-_ROWS = 2000
+Finding = Literal["distinct", "segments", "nothing"]
+
+FINDINGS = {"distinct": "distinct groups", "segments": "segments of one population", "nothing": "no natural clusters"}
+_MOSTLY = 0.6  # of the rows must be in clusters that stand apart
+_HANDY_K = 3
+_FEWEST_IN_A_GROUP = 10
 
 
 class Verdict(NamedTuple):
+    finding: Finding
+    recommended_k: int  # Auto's with no settings; 1 if there are no natural clusters
     headline: str
-    caution: str = ""
+    detail: str
+    caution: str = ""  # only where the result should not be taken as it stands
     slice_k: int | None = None  # a split by k-means that is worth offering
+
+    def in_words(self) -> str:
+        return " ".join(filter(None, [self.headline, self.detail, self.caution]))
 
 
 def verdict_of(result: Result, noise: int | None = None) -> Verdict:
     """`noise` is the count in the whole file, where the result is of a sample."""
     return cache.get(("verdict", result.key, noise), lambda: _judge(result, noise))
+
+
+def _judge(result: Result, noise: int | None) -> Verdict:
+    recommended_k = recommended_fit(result.prepared, result.recipe).n_clusters_
+    if result.k < 2:
+        return _of_one_cluster(result, recommended_k, noise)
+    is_apart = stand_apart(result.prepared.X, result.labels)
+    found, title = _found(result, noise), result.model.title
+    if recommended_k < 2 and not (is_apart.all() and result.sizes.min() >= _FEWEST_IN_A_GROUP):
+        headline = f"No natural clusters. {title} cuts the rows into {result.k} slices."
+        caution = "The rows show no groups, so these borders are arbitrary. Use the slices only if they are handy."
+        return Verdict("nothing", 1, headline, "", caution)
+    finding: Finding = "distinct" if result.sizes @ is_apart >= _MOSTLY * result.sizes.sum() else "segments"
+    sentences = [_meaning(finding, is_apart), result.model.support_sentence()]
+    if result.k != recommended_k > 1:
+        sentences.append(f"Covey recommends {recommended_k}.")
+    verdict = Verdict(
+        finding, recommended_k, f"{found}. They are {FINDINGS[finding]}.", " ".join(filter(None, sentences))
+    )
+    if isinstance(result.model, SavedModel):
+        caution = "This version of Covey would cluster the rows a little differently. Any change of setting does so."
+        return verdict._replace(headline=f"{found}, as saved. They are {FINDINGS[finding]}.", caution=caution)
+    if result.model is not result.fitted:
+        caution = f"{result.fitted.title} finds no gap between any groups, so this is a split by k-means."
+        return verdict._replace(caution=caution, slice_k=result.k)
+    return verdict
+
+
+def _of_one_cluster(result: Result, recommended_k: int, noise: int | None) -> Verdict:
+    if recommended_k < 2:
+        detail = "The rows form one cloud, with no gap or thin place in it. You can still slice them into handy groups."
+        return Verdict("nothing", 1, "No natural clusters.", detail, slice_k=_HANDY_K)
+    caution = f"With these settings {result.fitted.title} parts no groups, though some exist."
+    return Verdict("nothing", recommended_k, f"{_found(result, noise)}.", f"Covey recommends {recommended_k}.", caution)
+
+
+def _meaning(finding: Finding, is_apart: np.ndarray) -> str:
+    count = int(is_apart.sum())
+    if count == len(is_apart):
+        return "A gap or a thin place parts each from the others."
+    some = f"{count} of the {len(is_apart)} {'stands' if count == 1 else 'stand'} apart"
+    if finding == "distinct":
+        return f"{some}, and the others touch."
+    blend = f"{some}. The others blend into each other" if count else "They blend into each other"
+    return f"{blend}, as most real segments do, so a row near a border could go either way."
 
 
 def _found(result: Result, noise: int | None) -> str:
@@ -30,40 +86,3 @@ def _found(result: Result, noise: int | None) -> str:
     if not noise:
         return counted(result.k, "cluster")
     return f"{counted(result.k, 'cluster')}, and {counted(noise, 'sampled row' if is_sampled else 'row')} of noise"
-
-
-def _judge(result: Result, noise: int | None) -> Verdict:
-    title, structure = result.fitted.title, result.structure
-    if isinstance(result.model, SavedModel):
-        caution = "This version of Covey would cluster the rows a little differently. Any change of setting does so."
-        return Verdict(f"{counted(result.k, 'cluster')}, as saved.", caution)
-    if result.model is not result.fitted:
-        caution = (
-            f"Structure is weak: {title} finds no gap between any groups. This split by k-means is still tighter "
-            "than chance, so use the groups as segments of one population."
-        )
-        return Verdict(f"No clear clusters. The best split has {result.k} groups.", caution, result.k)
-    if structure and not structure.exists:
-        caution = "No split is tighter than in a shapeless cloud. You can still slice the rows into handy groups."
-        return Verdict("No natural clusters.", caution, structure.best_k)
-    headline = f"{_found(result, noise)}. {result.model.support_sentence()}".strip()
-    if structure:
-        return Verdict(headline, f"With these settings {title} parts no groups, though some exist.", structure.best_k)
-    if (silhouette := _rough_silhouette(result)) >= WEAK_SILHOUETTE:
-        return Verdict(headline)
-    caution = (
-        f"Structure is weak: the clusters run into each other (silhouette about {silhouette:.2f}). "
-        "Use them as segments of one population, not as separate kinds."
-    )
-    if not result.fitted.finds_k:
-        return Verdict(headline, caution)
-    best_k = result.prepared.structure.best_k
-    return Verdict(headline, caution, best_k if best_k != result.k else best_k + 1)
-
-
-def _rough_silhouette(result: Result) -> float:
-    """It says nothing about clusters that need not be round, so they pass."""
-    rows = sample_rows(len(result.labels), _ROWS)
-    if not result.model.is_round() or len(set(result.labels[rows]) - {-1}) < 2:
-        return 1.0
-    return metrics.silhouette(result.prepared.X[rows], result.labels[rows])

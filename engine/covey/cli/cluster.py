@@ -57,7 +57,9 @@ def main(arguments: list[str]) -> None:
             write_project(source, answer, [], project)
         verdict = verdict_of(result, tally.noise if tally else None)
     wrote = f"Wrote {counted(table.whole_rows, 'row')} to {options.out}." if file else f"Saved {options.save}."
-    report_to_terminal([*_notes(result, tally), *guard_notes(guarded), verdict.caution], f"{verdict.headline} {wrote}")
+    report_to_terminal(
+        [*_notes(result, tally), *guard_notes(guarded), verdict.detail, verdict.caution], f"{verdict.headline} {wrote}"
+    )
 
 
 def _notes(result: Result, tally: Tally | None) -> list[str]:

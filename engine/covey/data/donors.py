@@ -19,9 +19,9 @@ def choose_donors(X: np.ndarray, is_blank: np.ndarray) -> np.ndarray:
 
 def fill_blanks(X: np.ndarray, is_blank: np.ndarray, donors: np.ndarray) -> None:
     """In place. A blank keeps its stand-in where no donor has the column."""
-    rows = np.flatnonzero(is_blank.any(axis=1)) if is_blank.any() else []
-    if not len(rows) or not len(donors):
+    if not len(donors) or not is_blank.any():
         return
+    rows = np.flatnonzero(is_blank.any(axis=1))
     lacks = np.isnan(donors)
     means = np.nansum(donors, axis=0) / (~lacks).sum(axis=0).clip(1)
     columns, lacking = np.ascontiguousarray(np.where(lacks, means, donors).T), np.ascontiguousarray(lacks.T)

@@ -79,7 +79,7 @@ class Large:
     def load(self, reading: Reading) -> Table:
         stream = self.stream(reading)
         size = sample_size(stream.head.table.num_columns, self.least_rows, stream.row_bytes)
-        cells, rows = stream.sample(size, self.seed)
+        cells, rows = stream.sample(size, self.seed, with_far_rows=True)
         table = with_values(stream.head._replace(table=cells), self.name)
         return replace(table, sampled_rows=rows, file_rows=stream.rows)
 

@@ -70,6 +70,8 @@ class Prepare(TransformerMixin, BaseEstimator):
         By column: how many blanks were filled, and how many far outliers pulled in.
     """
 
+    encoder_: Encoder
+
     def __init__(
         self,
         *,

@@ -60,7 +60,7 @@ def write_report(answer: Answer, file: IO[bytes]) -> None:
         _tag("h1", f"Clusters of {prepared.table.name}"),
         _tag(
             "p",
-            f"Clustered: {prepared.table.size_in_words}{f', with {aside:,} more set aside' * bool(aside)}. {verdict.headline} {verdict.caution}",
+            f"Clustered: {prepared.table.size_in_words}{f', with {aside:,} more set aside' * bool(aside)}. {verdict.in_words()}",
         ),
         _table(("No.", "Name", "Rows", "Share", "Under resampling"), summary),
         _figure(

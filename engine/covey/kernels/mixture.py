@@ -59,11 +59,11 @@ def _log_density(
 
 @kernel
 def fit_mixture(
-    columns: np.ndarray, labels: np.ndarray, k: int, floor: float, pooling: float, rounds: int, doubt: np.ndarray
+    columns: np.ndarray, labels: np.ndarray, k: int, floor: np.ndarray, pooling: float, rounds: int, doubt: np.ndarray
 ) -> float:
     """Start from `labels`, update them, and return the log likelihood. `columns` is padded to whole lanes.
 
-    Each covariance is drawn towards the pooled one by `pooling` rows' worth, and has `floor` added to its diagonal,
+    Each covariance is drawn towards the pooled one by `pooling` rows' worth, and has the matrix `floor` added,
     so none can collapse. `doubt` gets each row's share outside its own component.
     """
     width, count = len(columns), len(labels)
@@ -83,9 +83,7 @@ def fit_mixture(
         for part in range(k):
             for a in range(width):
                 for b in range(a + 1):
-                    root[a, b] = (scatters[part, a, b] + pooling * pooled[a, b]) / (sizes[part] + pooling) + floor * (
-                        a == b
-                    )
+                    root[a, b] = (scatters[part, a, b] + pooling * pooled[a, b]) / (sizes[part] + pooling) + floor[a, b]
             _log_density(columns, means[part], root, np.log(sizes[part] / count + 1e-300), tile, shares[part])
         before, likelihood = likelihood, 0.0
         for row in range(count):

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from covey.analysis.criteria import CRITERIA, Curve
 from covey.analysis.how_many import gather
+from covey.analysis.recipe import Recipe
+from covey.analysis.run import recommended_fit
 from covey.data.sources import Generated
 from covey.lessons.base import Lesson, Panel, Scene, recipe_for
 from covey.parameters import parameter
@@ -50,7 +52,7 @@ class WhyK(Lesson):
         answer = f"{votes} of {len(curves)} criteria choose {k}."
         if others:
             answer += f" The rest choose {listed(sorted(choice for choice, _ in others), 8, 'or')}."
-        if not self.prepared.structure.exists:
+        if recommended_fit(self.prepared, Recipe()).n_clusters_ < 2:
             answer += " No split beats a shapeless cloud."
         panels = [
             self.picture(f"k-means with k = {k}", evidence.sweep.path[k - 1].labels),

@@ -39,6 +39,7 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):
     title: ClassVar[str]
     summary: ClassVar[str]  # for the method picker
     finds_k: ClassVar[bool] = True
+    uses_blocks: ClassVar[bool] = False  # whether `fit_blocks` does more than fit the sample
     random_state: Any
 
     labels_: np.ndarray
@@ -83,10 +84,6 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):
     def support_sentence(self) -> str:
         """The method's own reason to believe its answer."""
         return ""
-
-    def is_round(self) -> bool:
-        """Whether the clusters are meant to be compact, so that a low silhouette speaks against them."""
-        return isinstance(self, CentreClusterer)
 
     @abstractmethod
     def _survey(self, X: np.ndarray) -> None: ...

@@ -36,13 +36,19 @@ class Graph(NamedTuple):
 
 
 def distinct_sample(X: np.ndarray, most: int, random: np.random.Generator) -> Sample:
-    rows = affordable_rows(X, most, random)
+    return sample_of(X, affordable_rows(X, most, random))
+
+
+def sample_of(X: np.ndarray, rows: np.ndarray) -> Sample:
+    """Its points are in the order of `rows`."""
     drawn = X[rows] + 0.0  # no negative zeros
     as_bytes = drawn.view(np.dtype((np.void, drawn.strides[0]))).ravel()
     _, first, inverse, counts = np.unique(as_bytes, return_index=True, return_inverse=True, return_counts=True)
-    points = drawn[first]
-    of_row = inverse if len(rows) == len(X) else nearest_of(points, X, step="Placing every row")
-    return Sample(points, counts.astype(float), of_row, rows)
+    order = np.argsort(first)
+    points = drawn[first[order]]
+    of_row = np.empty(len(X), int) if len(rows) == len(X) else nearest_of(points, X, step="Placing every row")
+    of_row[rows] = np.argsort(order)[inverse]
+    return Sample(points, counts[order].astype(float), of_row, rows)
 
 
 def graph_of(sample: Sample, count: int) -> Graph:

@@ -21,12 +21,16 @@ class Mixture(NamedTuple):
 class Mixtures:
     """Mixtures of one table. A column's rounding bounds how narrow a component can be."""
 
-    def __init__(self, X: np.ndarray) -> None:
-        X = (X - X.mean(axis=0)) / (np.sqrt(X.var(axis=0).mean()) or 1)
+    def __init__(self, X: np.ndarray, rounding: np.ndarray | None = None) -> None:
+        """`rounding` is its covariance, where X's own columns do not show it."""
+        variance = X.var(axis=0).mean() or 1
+        X = (X - X.mean(axis=0)) / np.sqrt(variance)
         self._rows = len(X)
         self._columns = np.zeros((X.shape[1], -(-len(X) // LANES) * LANES))
         self._columns[:, : len(X)] = X.T
-        self._floor = _FLOOR + float(np.mean(rounding_steps(X) ** 2)) / 6
+        identity = np.eye(X.shape[1])
+        rounding = identity * np.mean(rounding_steps(X) ** 2) / 6 if rounding is None else rounding / variance
+        self._floor = _FLOOR * identity + rounding
 
     def fit(self, start: np.ndarray, pooling: float = 1.0, rounds: int = 30) -> Mixture:
         """From the given labels. With a huge `pooling`, all components share one covariance."""

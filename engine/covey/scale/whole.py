@@ -11,7 +11,7 @@ import pyarrow as pa
 from covey.analysis.answer import Answer
 from covey.analysis.labeller import Labeller, labeller_of
 from covey.analysis.recipe import Recipe
-from covey.analysis.run import Result, model_for, prepare, result_of
+from covey.analysis.run import Result, model_for, prepare, result_of, run
 from covey.data.audit import Findings
 from covey.data.large import Large
 from covey.data.streams.base import Stream
@@ -41,6 +41,8 @@ class Tally:
 
 def fit_whole(source: Large, recipe: Recipe, stream: Stream) -> Result:
     prepared = prepare(source, recipe)
+    if not model_for(recipe).uses_blocks:
+        return run(source, recipe)
     encoder = prepared.preparation.encoder_
     blocks = Blocks(
         lambda work, step: stream.map(lambda cells, _: work(encoder.matrix(cells)), step), source.spread or parallel_map

@@ -9,9 +9,11 @@ import pyarrow as pa
 
 from covey.data.files.formats import Cells
 from covey.data.limits import check_shape
+from covey.data.streams.extremes import Extremes
 
 Outcome = TypeVar("Outcome")
 Work = Callable[[pa.Table, int], Outcome]  # on a batch of cells, and the number of its first row
+Drawn = tuple[pa.Table, np.ndarray, np.ndarray]  # cells, the numbers of their rows, and their tickets
 
 
 class Stream(ABC):
@@ -32,30 +34,34 @@ class Stream(ABC):
     def beside(self, work: Work[Outcome], step: str) -> Iterator[tuple[pa.Table, Outcome]]:
         return self.map(lambda cells, start: (cells, work(cells, start)), step)
 
-    def sample(self, size: int, seed: int) -> tuple[pa.Table, np.ndarray]:
+    def sample(self, size: int, seed: int, with_far_rows: bool = False) -> tuple[pa.Table, np.ndarray]:
         """Rows in their order, and their numbers: those that draw the lowest tickets.
 
         A ticket depends only on the seed and the row's number, so batches can be read anywhere and in any size.
         """
         bound = (size + 10 * np.sqrt(size) + 100) / self.rows if self.rows else 1.0
 
-        def draw(cells: pa.Table, start: int) -> tuple[pa.Table, np.ndarray, np.ndarray]:
+        extremes = Extremes(self.head.table if with_far_rows else pa.table({}))
+        watcher = extremes.watcher
+
+        def draw(cells: pa.Table, start: int) -> tuple[Drawn, tuple[pa.Table, np.ndarray]]:
             tickets = np.random.Generator(np.random.PCG64([seed, 1]).advance(start)).random(len(cells))
-            rows = np.flatnonzero(tickets <= bound)
-            return cells.take(rows), start + rows, tickets[rows]
+            rows, extreme = np.flatnonzero(tickets <= bound), watcher.extreme_rows(cells)
+            return (cells.take(rows), start + rows, tickets[rows]), (cells.take(extreme), start + extreme)
 
         drawn = []
-        for found in self.map(draw, "Drawing a random sample"):
+        for found, extreme in self.map(draw, "Drawing a random sample"):
+            extremes.add(*extreme)
             drawn.append(found)
             if sum(len(rows) for _, rows, _ in drawn) > 1.5 * size:
                 drawn = [_lowest(drawn, size)]
                 bound = drawn[0][2].max()
         cells, rows, _ = _lowest(drawn, size)
         check_shape(*cells.shape)
-        return cells, rows
+        return extremes.joined_to(cells, rows)
 
 
-def _lowest(drawn: list[tuple[pa.Table, np.ndarray, np.ndarray]], size: int) -> tuple[pa.Table, np.ndarray, np.ndarray]:
+def _lowest(drawn: list[Drawn], size: int) -> Drawn:
     cells, rows, tickets = zip(*drawn, strict=True)
     kept = np.sort(np.argsort(np.concatenate(tickets))[:size])
     return pa.concat_tables(cells).take(kept), np.concatenate(rows)[kept], np.concatenate(tickets)[kept]

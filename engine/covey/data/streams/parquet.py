@@ -78,10 +78,10 @@ class ParquetStream(Stream):
             zip(self.batches(step), self.map(work, step), strict=True) if self._spread else super().beside(work, step)
         )
 
-    def sample(self, size: int, seed: int) -> tuple[pa.Table, np.ndarray]:
+    def sample(self, size: int, seed: int, with_far_rows: bool = False) -> tuple[pa.Table, np.ndarray]:
         """Of a partition, only as many blocks as it takes are read."""
         if not self._is_partition:
-            return super().sample(size, seed)
+            return super().sample(size, seed, with_far_rows)
         order = np.random.default_rng(seed).permutation(len(self.pieces))
         enough = np.searchsorted(np.cumsum([self.pieces[place].rows for place in order]), size) + 1
         cells, starts = zip(

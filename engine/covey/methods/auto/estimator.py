@@ -4,44 +4,35 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import softmax
 
 from covey.constraints.colouring import least_k
 from covey.constraints.links import Links
+from covey.data.matrix import canonical_rows
 from covey.errors import CoveyError
+from covey.methods.auto.choice import ALTERNATIVES, Alternative, after_a_vote, alternatives_to, backers_of, best_of
 from covey.methods.auto.features import features_of
-from covey.methods.auto.pool import FAMILIES, MOST_K, build_pool, in_order_of_appearance
-from covey.methods.auto.scorer import scores_of
+from covey.methods.auto.pool import MOST_K, Pool, build_pool, in_order_of_appearance
+from covey.methods.auto.scorer import log_odds
+from covey.methods.auto.segments import as_segments, has_segments
 from covey.methods.auto.steering import AGREEMENT_ROWS, Candidates, questions, second_looks, unexplained, with_evidence
+from covey.methods.auto.strays import far_rows, with_far_groups, without_strays
 from covey.methods.base import ExemplarClusterer, Rule, Steerable
 from covey.methods.carry import carry_links
-from covey.methods.graph import Graph, distinct_sample
+from covey.methods.graph import sample_of
 from covey.methods.kmeans import KMeans, capped_note, optional_cluster_count
 from covey.methods.lloyd import nearest
-from covey.methods.neighbours import nearest_of
-from covey.methods.ssmd.levels import without_small
-from covey.methods.ssmd.rims import without_outliers
 from covey.metrics.centres import cluster_means
 from covey.metrics.many import agreement_matrix
 from covey.parameters import parameter
 from covey.wording import listed
 
 _ROWS = 3000
+_ALL_ROWS_UP_TO = 4500  # a sample would save little, and cost the other rows their say
+_SAMPLE_CELLS = 3_000_000
+_FEWEST_SAMPLED = 1000
 _FEWEST_ROWS = 8
-_FEWEST_IN_A_CLUSTER = 3
-_RUNNERS_UP = 3
-_CLEARLY_DIFFERENT = 0.8  # ARI
-_SAME = 0.9
-_SLIVER = 10  # sampled rows
-_CLEAR_GAP = 3  # times the neighbouring cluster's usual k-distance
-_OFF_CENTRE = 0.005  # the share of the sample that may lie nearer to another cluster's mean
-_KINDS = {
-    "k-means": ("round",),
-    "mixtures": ("ellipses", "alike"),
-    "Ward": ("ward",),
-    "density": ("density", "levels"),
-    "neighbour links": ("graph",),
-}
+_OFF_CENTRE = 0.005  # the share of a picture's sample that may lie nearer to another cluster's mean
+_OFF_CENTRE_IN_A_TABLE = 0.04  # there, the nearest sampled row is itself a noisy guide
 
 
 @dataclass(eq=False, repr=False)
@@ -49,10 +40,12 @@ class Auto(Steerable, ExemplarClusterer):
     """The right clusters with no settings, and the right question to ask next.
 
     It builds about a hundred partitions of a sample of 3,000 rows, by unlike methods and at every plausible k, and a
-    small learned scorer picks one. One cluster means "no natural clusters", and far outliers are noise. Links reweigh
-    the candidates and make new ones, and every link holds. All settings and links reuse the pool.
+    small learned scorer picks one. Where no groups show, related columns are cut into segments, and anything else is
+    one cluster. Rows apart from everything are noise. The rows' order plays no part. Links reweigh the candidates and
+    make new ones, and every link holds. All settings and links reuse the pool.
 
-    Fitted: `alternatives_` (labels of `exemplars_`, the best first) and `doubted_` (links that others outvote).
+    Fitted: `alternatives_` (labels of `exemplars_`, the best first), `relations_` (of each to the best: "best",
+    "coarser", "finer" or "other") and `doubted_` (links that others outvote).
     """
 
     title = "Auto"
@@ -77,7 +70,7 @@ class Auto(Steerable, ExemplarClusterer):
         0,
         "Runner-up",
         "Use a runner-up in place of the best (0).",
-        high=_RUNNERS_UP,
+        high=ALTERNATIVES,
         zero="The best",
         costly=False,
         rare=True,
@@ -85,21 +78,12 @@ class Auto(Steerable, ExemplarClusterer):
     random_state: Any = None
 
     def support_sentence(self) -> str:
-        if self.n_clusters_ < 2 or self._backers is None:
+        if self.n_clusters_ < 2 or len(self._backers) < 2:
             return ""
-        if len(self._backers) < 2:
-            return f"Best seen by {self._backers[0]}." if self._backers else "Shaped by the links."
-        sentence = f"{listed(self._backers)} agree."
-        return sentence if sentence.startswith("k-") else sentence[0].upper() + sentence[1:]
+        return f"Asked for {self.n_clusters_}, {listed(self._backers)} draw the same groups."
 
     def rule(self) -> Rule:
-        rule = super().rule()
-        return (
-            rule if self._centres is None else rule._replace(points=self._centres, labels=np.arange(len(self._centres)))
-        )
-
-    def is_round(self) -> bool:
-        return self.n_features_in_ > 3 or "k-means" in (self._backers or ["k-means"])
+        return self._rule or super().rule()
 
     def suggest_pairs(self, count: int = 5) -> list[tuple[int, int]]:
         """Pairs of rows whose answer would tell most, the most useful first. None follows from the links so far."""
@@ -131,87 +115,96 @@ class Auto(Steerable, ExemplarClusterer):
 
     def _survey(self, X: np.ndarray) -> None:
         random = self._random()
-        self._sample = sample = distinct_sample(X, _ROWS, random)
-        self._owners = random.permutation(np.repeat(np.arange(len(sample.points)), sample.weights.astype(int)))
+        size = _sample_size(*X.shape)
+        self._sample = sample = sample_of(X, canonical_rows(X, size, random if size < len(X) else 0))
+        self._owners = sample.of_row[sample.rows]  # by row of the pool: its point of the sample
         self._places = np.empty(len(sample.points), int)
         self._places[self._owners] = np.arange(len(self._owners))
         self._pool = None
         if len(self._owners) >= _FEWEST_ROWS and len(sample.points) > 1:
-            self._pool = pool = build_pool(sample.points[self._owners], random)
-            agreement = agreement_matrix(pool.labels[:, :AGREEMENT_ROWS])
-            self._prior = Candidates(
-                pool.labels, pool.families, scores_of(features_of(pool, agreement), pool.is_flat), agreement
-            )
+            self._pool = pool = build_pool(X[sample.rows], random)
+            self._prior = _scored(pool)
+            self._far = far_rows(X, sample, pool.graph.distances[self._places, -1], pool.views.is_coarse)
 
     def _conclude(self, X: np.ndarray) -> None:
         low, high = (self.n_clusters,) * 2 if self.n_clusters else (self.min_clusters, self.max_clusters)
         if low > high:
             raise CoveyError(f"The fewest clusters ({low}) cannot be more than the most ({high}).")
-        self._backers: list[str] | None = None
-        self._centres: np.ndarray | None = None
-        self.alternatives_: list[np.ndarray] = []
+        self._backers: list[str] = []
+        self._rule: Rule | None = None
         self.doubted_ = np.empty((0, 2), int)
-        if (best := self._choose(low, high)) is None:
-            return self._slice(X, low, high)
-        links, points = self.links_, self._point_of_row(self.links_.rows)
-        self._current = labels = self._carried(self._candidates.labels[best], links, points)
-        is_bounded, k = low > 1 or high < MOST_K, labels.max() + 1
-        if is_bounded and (not low <= k <= high or links.broken(labels[self._places][self._sample.of_row])):
-            return self._slice(X, low, high, k)
-        self._adopt(self._sample, (labels if is_bounded else self._without_strays(labels, points))[self._places])
-        self._backers = self._backers_of(best)
-        return self._use_centres(X)
+        ranked = self._ranked(low, high)
+        self.alternatives_ = [each.labels[self._places] for each in ranked]
+        self.relations_ = [each.relation for each in ranked]
+        if not ranked:
+            self._slice(X, low, high)
+            return
+        self._current = self._carried(ranked[min(self.alternative, len(ranked) - 1)].labels)
+        if low > 1 or high < MOST_K:
+            self._label_within(X, low, high)
+        else:
+            self._label_freely(X)
 
-    def _choose(self, low: int, high: int) -> int | None:
-        """Weigh and rank the candidates. The place of the one to use, if any has an allowed k."""
+    def _ranked(self, low: int, high: int) -> list[Alternative]:
+        """The best candidate with an allowed k, given the links, and its alternatives. Empty if there is none."""
         if self._pool is None:
-            return None
+            return []
         candidates, links, points = self._prior, self.links_, self._point_of_row(self.links_.rows)
         if len(links):
             candidates = with_evidence(self._pool, candidates, points[links.must_places], points[links.cannot_places])
         self._candidates, self._current = candidates, candidates.labels[0]
-        if not (is_allowed := (candidates.ks >= low) & (candidates.ks <= high)).any():
-            return None
-        self._candidates = candidates._replace(scores=np.where(is_allowed, candidates.scores, -np.inf))
-        ranked = _ranked(self._candidates)
-        self.alternatives_ = [candidates.labels[place, self._places] for place in ranked]
-        return ranked[min(self.alternative, len(ranked) - 1)]
-
-    def _without_strays(self, labels: np.ndarray, linked: np.ndarray) -> np.ndarray:
-        assert self._pool is not None
-        if not labels.any():
-            return labels
-        graph = self._pool.graph
-        if len(self._sample.rows) < len(self._sample.of_row):
-            labels = _without_slivers(labels, graph, linked)
-        kept = without_small(
-            without_outliers(labels, graph.k_distances(6)), graph.weights, _FEWEST_IN_A_CLUSTER, linked
-        )
-        return np.where(np.isin(np.arange(len(labels)), linked), labels, kept)
-
-    def _backers_of(self, best: int) -> list[str]:
-        candidates = self._candidates
-        if len(self.links_) and self.labels_.max() + 1 != candidates.ks[best]:
+        is_allowed = (candidates.ks >= low) & (candidates.ks <= high)
+        if not is_allowed.any():
             return []
-        is_same = (candidates.agreement[best] >= _SAME) & (candidates.ks == candidates.ks[best])
-        made = {FAMILIES[place] for place in np.flatnonzero(candidates.families[is_same].any(axis=0))}
-        return [kind for kind, families in _KINDS.items() if made.intersection(families)]
+        self._candidates = candidates._replace(scores=np.where(is_allowed, candidates.scores, -np.inf))
+        return alternatives_to(best_of(self._candidates), self._candidates, self._pool.X)
 
-    def _use_centres(self, X: np.ndarray) -> None:
+    def _label_within(self, X: np.ndarray, low: int, high: int) -> None:
+        """The user has bounded k, so no row is noise and no group is added."""
+        labels, k = self._current[self._places], self._current.max() + 1
+        if not low <= k <= high or self.links_.broken(labels[self._sample.of_row]):
+            self._slice(X, low, high, k)
+        else:
+            self._label(X, labels)
+
+    def _label_freely(self, X: np.ndarray) -> None:
+        assert self._pool is not None
+        linked, is_sampled = self._point_of_row(self.links_.rows), len(self._sample.rows) < len(X)
+        self._label(X, without_strays(self._current, self._pool.graph, linked, is_sampled)[self._places])
+        self._add_far_groups(X)
+
+    def _label(self, X: np.ndarray, labels: np.ndarray) -> None:
+        """From the labels of the sample's points."""
+        assert self._pool is not None
+        self._adopt(self._sample, labels)
+        if self.exemplar_labels_.max() == self._current.max():
+            self._backers = backers_of(self._current, self._pool)
+        self._use_centres(X, _OFF_CENTRE if self._pool.is_flat else _OFF_CENTRE_IN_A_TABLE)
+
+    def _use_centres(self, X: np.ndarray, off_centre: float) -> None:
         """Where the clusters' means give the sample its labels, they label the rest faster and more truly."""
         points, labels = self.exemplars_, self.exemplar_labels_
-        if len(self._sample.rows) == len(X) or labels.min() < 0 or len(points) < _ROWS // 2:
+        if len(self._sample.rows) == len(X) or labels.min() < 0 or len(points) < _FEWEST_SAMPLED:
             return
-        centres = cluster_means(points, labels, sizes := np.bincount(labels))
+        sizes = np.bincount(labels)
+        centres = cluster_means(points, labels, sizes)
         misses = np.bincount(labels, nearest(points, centres) != labels)
-        if misses.sum() <= _OFF_CENTRE * len(labels) and (misses <= 10 * _OFF_CENTRE * sizes).all():
+        if misses.sum() <= off_centre * len(labels) and (misses <= (off_centre + 0.05) * sizes).all():
             found = nearest(X, centres)
             if not self.links_.broken(found):
-                self._centres, self.labels_ = centres, found
+                self._rule, self.labels_ = Rule(centres, np.arange(len(centres)), np.ones(X.shape[1])), found
 
-    def _carried(self, labels: np.ndarray, links: Links, points: np.ndarray) -> np.ndarray:
+    def _add_far_groups(self, X: np.ndarray) -> None:
+        unlinked = [each for each in self._far.groups if not np.isin(self.links_.rows, each.rows).any()]
+        rule = with_far_groups(self.rule(), super().rule(), X, unlinked)
+        if rule.labels.max() > self.exemplar_labels_.max():
+            self._rule, self._backers, self.labels_ = rule, [], self.labels_.copy()
+            self.labels_[self._far.suspects] = rule.label(X[self._far.suspects])
+
+    def _carried(self, labels: np.ndarray) -> np.ndarray:
         """Split and join where links still point, except for those that other links outvote."""
         assert self._pool is not None
+        links, points = self.links_, self._point_of_row(self.links_.rows)
         if not len(links):
             return labels
         is_doubted = unexplained(labels, links, points)
@@ -229,34 +222,19 @@ class Auto(Steerable, ExemplarClusterer):
         k = int(np.clip(max(wish, least_k(links)), low, high))
         model = KMeans(k, random_state=self._random()).fit(X, None, links.must, links.cannot)
         self.exemplars_, self.exemplar_labels_ = model.cluster_centers_, np.arange(model.n_clusters_, dtype=np.int32)
-        self.labels_, self.alternatives_ = model.labels_, []
+        self.labels_, self.alternatives_, self.relations_ = model.labels_, [], []
         self.notes_ += capped_note(k, model.n_clusters_)
 
 
-def _without_slivers(labels: np.ndarray, graph: Graph, linked: np.ndarray) -> np.ndarray:
-    """A handful of sampled rows at the edge of a cluster is the luck of the draw. A handful far from all stays."""
-    is_tiny = (np.bincount(labels)[labels] < _SLIVER) & ~np.isin(labels, labels[linked])
-    hosts, labels = np.flatnonzero(~is_tiny), labels.copy()
-    for cluster in np.unique(labels[is_tiny]) if len(hosts) else ():
-        own = graph.points[labels == cluster]
-        near = hosts[nearest_of(graph.points[hosts], own)]
-        gaps = np.linalg.norm(own - graph.points[near], axis=1)
-        host = labels[near[gaps.argmin()]]
-        if gaps.min() < _CLEAR_GAP * np.median(graph.k_distances(_SLIVER)[labels == host]):
-            labels[labels == cluster] = host
-    return labels
+def _sample_size(rows: int, columns: int) -> int:
+    size = _ROWS if rows > _ALL_ROWS_UP_TO else rows
+    return min(size, max(_FEWEST_SAMPLED, _SAMPLE_CELLS // columns))
 
 
-def _ranked(candidates: Candidates) -> list[int]:
-    """The candidate that agrees best with the likely ones, and then a few that differ clearly."""
-    chances, ks = softmax(candidates.scores), candidates.ks
-    worth = candidates.agreement @ chances + 0.05 * (ks[:, None] == ks) @ chances + 0.05 * chances
-    ranked = [int(np.argmax(np.where(np.isfinite(candidates.scores), worth, -np.inf)))]
-    for place in np.argsort(-candidates.scores)[: np.isfinite(candidates.scores).sum()].tolist():
-        if (
-            len(ranked) <= _RUNNERS_UP
-            and ks[place] not in (1, *ks[ranked[1:]])
-            and (candidates.agreement[place, ranked] < _CLEARLY_DIFFERENT).all()
-        ):
-            ranked.append(place)
-    return ranked
+def _scored(pool: Pool) -> Candidates:
+    agreement = agreement_matrix(pool.labels[:, :AGREEMENT_ROWS])
+    features = features_of(pool, agreement)
+    candidates = Candidates(pool.labels, pool.families, log_odds(features, pool.is_flat), agreement)
+    if candidates.ks[best_of(candidates)] == 1 and has_segments(pool):
+        return as_segments(candidates, pool, features["silhouette"])
+    return candidates if pool.is_flat else after_a_vote(candidates)

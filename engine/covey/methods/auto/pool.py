@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.cluster.hierarchy import linkage
-from sklearn.utils.extmath import randomized_svd
+from scipy.sparse import csr_array
 
-from covey.data.matrix import rounding_steps, sample_rows
+from covey.methods.auto.views import Views, views_of
+from covey.methods.communities import joined_down, louvain, polished, shared_neighbours
+from covey.methods.diagonal import DiagonalMixtures
 from covey.methods.familiar import cut
 from covey.methods.graph import Graph, Sample, graph_of
 from covey.methods.hills import Hills, dimension_of, hills_of
@@ -21,98 +23,114 @@ from covey.methods.starts import kmeans_path
 from covey.progress import report
 from covey.threads import parallel_map
 
-FAMILIES = ("none", "round", "ellipses", "alike", "ward", "density", "levels", "graph")
+FAMILIES = ("none", "round", "ellipses", "alike", "diagonal", "ward", "density", "levels", "graph", "communities")
 SCALES = ((6, 5), (10, 8), (20, 10), (40, 14))  # neighbours for density, and for adjacency
+FREE, SHARED = 8.0, 1e9  # rows' worth of the pooled covariance in each of a mixture's own
 MOST_K = 80
 _EVERY_K = 12
-_WIDEST = 40
+_ROUND_KS = (15, 20)  # tried as well, whatever the bends say
+_ROWS_PER_CLUSTER = 8  # the fewest that k-means is asked to leave, on average
+_SURE_K = 22  # the path of k-means goes at least this far
+_LOOK_BACK = 8  # and then on while its last so many steps did better than in an even cloud
+_STEEP = 1.3  # times as well: there, inertia falls as k to the power of -2 over the dimension
+_MOST_FILLED_COLUMNS = 8  # a sample cannot fill more dimensions than this
 _MIXTURE_COLUMNS = 10
+_ROWS_PER_MIXTURE_COLUMN = 15
+_DIAGONAL_COLUMNS = 100  # a wider table's components stand in for its columns
+_DIAGONAL_FLOOR = 0.02  # of a column's variance
+_ROUNDING_MARGIN = 1.2  # rows sit at the middle of their steps, which flatters a narrow component
 _WARD_ROWS = 1000
-_MOST_BLURRED = 14
+_SHALLOWEST_CUT = 0.25
+_TIED_NEIGHBOURS = 15
+_RESOLUTIONS = (2.0, 1.0, 0.5, 0.25, 0.1)
+
+Task = tuple[str, Callable[[], list[np.ndarray]]]  # a family, and what makes some of its candidates
 
 
 class Pool(NamedTuple):
-    X: np.ndarray  # a sample with its repeats, centred, at unit scale, and in at most 40 columns
-    columns: np.ndarray  # the same rows in their own columns
+    views: Views  # of a sample with its repeats, in random order
     graph: Graph
+    ties: tuple[np.ndarray, np.ndarray, np.ndarray]  # the two ends and the weight of each edge between neighbours
     dimension: float
-    coarseness: float  # the share of the spread that is in columns of few values
     hills: list[Hills]  # by scale
     path: list[Partition]
     mixtures: Mixtures
+    diagonal: DiagonalMixtures
     labels: np.ndarray  # candidates by rows, each from 0
     families: np.ndarray  # candidates by families: which made it
 
     @property
+    def X(self) -> np.ndarray:
+        return self.views.X
+
+    @property
     def is_flat(self) -> bool:
-        return self.X.shape[1] <= 3
+        return self.views.is_flat
 
 
 def build_pool(rows: np.ndarray, random: np.random.Generator) -> Pool:
-    columns, X, blurred, coarseness = _views(rows, random)
-
-    def by_density() -> tuple[Graph, float, list[Hills]]:
-        graph = graph_of(Sample(blurred, np.ones(len(X)), np.arange(len(X)), np.arange(len(X))), SCALES[-1][0])
-        dimension = dimension_of(graph)
-        return graph, dimension, [hills_of(graph, *scale, dimension).connected(graph) for scale in SCALES]
-
-    (graph, dimension, hills), path = parallel_map(lambda work: work(), [by_density, partial(_path, X, random)])  # type: ignore[operator]
-    mixtures = Mixtures(blurred[:, : int(np.clip(len(X) // 15, 2, _MIXTURE_COLUMNS))])
+    views = views_of(rows)
+    stages: list[Callable[[], Any]] = [partial(_graphs, views), partial(_path, views.X, random)]
+    (graph, ties, dimension, hills), path = parallel_map(lambda work: work(), stages)
+    mixtures, diagonal = _mixtures_of(views)
     ks = _plausible_ks(path, hills)
-    tasks: list[tuple[str, Callable[[], list[np.ndarray]]]] = [
-        ("none", lambda: [np.zeros(len(X), int)]),
-        ("ward", partial(_ward, X, ks)),
+    tasks: list[Task] = [
+        ("none", lambda: [np.zeros(len(rows), int)]),
+        ("ward", partial(_ward, views.X, ks)),
         ("round", lambda: [path[k - 1].labels for k in ks if k <= len(path)]),
         ("graph", partial(_by_borders, graph, hills[0].basins, ks)),
         ("levels", partial(_by_levels, graph, hills[1])),
+        *(("density", partial(_cuts, each, ks)) for each in hills),
     ]
-    tasks += [("density", partial(_cuts, each, ks)) for each in hills]
+    if not views.is_flat:
+        tasks.append(("communities", partial(_communities, ties, ks)))
     for k in (k for k in ks if k <= len(path)):
         starts = [path[k - 1].labels] + [each.cut(k) for each in hills[1:3] if k <= min(_EVERY_K, len(each.depths) + 1)]
-        tasks.append(("ellipses", partial(_best_mixture, mixtures, starts, 8.0)))
-        tasks.append(("alike", partial(_best_mixture, mixtures, starts[:2], 1e9)))
+        tasks.append(("ellipses", partial(_best_mixture, mixtures, starts, FREE)))
+        tasks.append(("alike", partial(_best_mixture, mixtures, starts[:2], SHARED)))
+        if not views.is_flat and k <= _EVERY_K:
+            tasks.append(("diagonal", partial(_diagonal_mixture, diagonal, starts[0])))
+    labels, families = _distinct_candidates(tasks)
+    edges = ties.tocoo()
+    return Pool(
+        views, graph, (edges.row, edges.col, edges.data), dimension, hills, path, mixtures, diagonal, labels, families
+    )
+
+
+def _distinct_candidates(tasks: list[Task]) -> tuple[np.ndarray, np.ndarray]:
     found: dict[bytes, tuple[np.ndarray, np.ndarray]] = {}
-    for (family, _), labellings in zip(
-        tasks, parallel_map(lambda task: task[1](), tasks, "Building candidates"), strict=True
-    ):
+    outcomes = parallel_map(lambda task: task[1](), tasks, "Building candidates")
+    for (family, _), labellings in zip(tasks, outcomes, strict=True):
         for labels in map(in_order_of_appearance, labellings):
             if labels.max() < MOST_K:
-                found.setdefault(labels.tobytes(), (labels, np.zeros(len(FAMILIES), bool)))[1][
-                    FAMILIES.index(family)
-                ] = True
-    labels, families = (np.array(each) for each in zip(*found.values(), strict=True))
-    return Pool(
-        X,
-        columns,
-        graph,
-        dimension,
-        coarseness,
-        hills,
-        path,
-        mixtures,
-        labels,
-        families,
-    )
+                _, made_by = found.setdefault(labels.tobytes(), (labels, np.zeros(len(FAMILIES), bool)))
+                made_by[FAMILIES.index(family)] = True
+    labels, families = zip(*found.values(), strict=True)
+    return np.array(labels), np.array(families)
 
 
-def _views(rows: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
-    """The rows at unit scale, their principal components, those again with rounding undone, and the coarseness."""
-    X = rows - rows.mean(axis=0)
-    X /= np.sqrt(X.var(axis=0).mean()) or 1
-    steps, spreads = rounding_steps(X), X.var(axis=0)
-    is_coarse = steps**2 > 0.1 * spreads
-    coarseness = float(spreads[is_coarse].sum() / (spreads.sum() or 1))
-    # The gaps between ratings or flags are no valleys, so density is measured with the rounding undone.
-    # A table of little else but flags has all its structure in them, and is left sharp.
-    is_sharp = is_coarse.sum() > _MOST_BLURRED and coarseness > 0.7
-    blur = np.where(is_coarse & is_sharp, 0.1, np.where(is_coarse, 1.3, 1)) * steps + 1e-9
-    blurred = X + (random.random(X.shape) - 0.5) * blur
-    axes = (
-        randomized_svd(X, min(_WIDEST, *X.shape), n_iter=3, random_state=0)[2].T
-        if X.shape[1] > 3
-        else np.eye(X.shape[1])
-    )
-    return X, X @ axes, blurred @ axes, coarseness
+def _graphs(views: Views) -> tuple[Graph, csr_array, float, list[Hills]]:
+    """Density is measured with the rounding undone. Ties need no density, so they take the rows as they are."""
+    graph = _graph_of(views.blurred, SCALES[-1][0])
+    dimension = dimension_of(graph)
+    hills = [hills_of(graph, *scale, dimension).connected(graph) for scale in SCALES]
+    count = min(_TIED_NEIGHBOURS, max(4, len(views.X) // _ROWS_PER_CLUSTER))
+    sharp = _graph_of(views.X + (views.blurred - views.X) / 10, count) if views.is_coarse.any() else graph
+    return graph, shared_neighbours(sharp.near[:, :count]), dimension, hills
+
+
+def _graph_of(points: np.ndarray, count: int) -> Graph:
+    everyone = np.arange(len(points))
+    return graph_of(Sample(points, np.ones(len(points)), everyone, everyone), count)
+
+
+def _mixtures_of(views: Views) -> tuple[Mixtures, DiagonalMixtures]:
+    rounding = views.axes.T * (_ROUNDING_MARGIN * views.rounding) @ views.axes
+    width = int(np.clip(len(views.X) // _ROWS_PER_MIXTURE_COLUMN, 3, _MIXTURE_COLUMNS))
+    is_narrow = len(views.axes) <= _DIAGONAL_COLUMNS
+    columns, floors = (views.columns, _ROUNDING_MARGIN * views.rounding) if is_narrow else (views.X, np.diag(rounding))
+    floors = floors + _DIAGONAL_FLOOR * columns.var(axis=0) + 1e-4
+    return Mixtures(views.X[:, :width], rounding[:width, :width]), DiagonalMixtures(columns, floors)
 
 
 def in_order_of_appearance(labels: np.ndarray) -> np.ndarray:
@@ -125,18 +143,24 @@ def in_order_of_appearance(labels: np.ndarray) -> np.ndarray:
 def _path(X: np.ndarray, random: np.random.Generator) -> list[Partition]:
     """k-means at each k, for as long as more clusters might still pay."""
     path: list[Partition] = []
-    best = (0.0, 2)
-    for fit in kmeans_path(X, random):
+    best_score, best_k = 0.0, 2  # by Calinski-Harabasz
+    for k, fit in enumerate(kmeans_path(X, random), start=1):
         path.append(fit)
-        report("Trying each number of clusters", (k := len(path)) / (k + 20))
-        if k > 1:
-            best = max(best, ((path[0].inertia - fit.inertia) / (k - 1) / (fit.inertia + 1e-300), k))
-        is_steep = k > 8 and np.log(path[-8].inertia / (fit.inertia + 1e-300)) > 2.6 / min(X.shape[1], 8) * np.log(
-            k / (k - 7)
-        )
-        if k >= min(MOST_K, max(3, len(X) // 8)) or (k >= 22 and k > best[1] + 8 and not is_steep):
+        report("Trying each number of clusters", k / (k + _SURE_K))
+        score = (path[0].inertia - fit.inertia) / max(1, k - 1) / (fit.inertia + 1e-300)
+        if score > best_score:
+            best_score, best_k = score, k
+        if k >= min(MOST_K, max(3, len(X) // _ROWS_PER_CLUSTER)):
+            break
+        if k >= _SURE_K and k > best_k + _LOOK_BACK and not _is_steep(path, X.shape[1]):
             break
     return path
+
+
+def _is_steep(path: list[Partition], columns: int) -> bool:
+    fall = np.log(path[-_LOOK_BACK].inertia / (path[-1].inertia + 1e-300))
+    in_an_even_cloud = 2 / min(columns, _MOST_FILLED_COLUMNS) * np.log(len(path) / (len(path) - _LOOK_BACK + 1))
+    return bool(fall > _STEEP * in_an_even_cloud)
 
 
 def _plausible_ks(path: list[Partition], hills: list[Hills]) -> list[int]:
@@ -150,11 +174,11 @@ def _plausible_ks(path: list[Partition], hills: list[Hills]) -> list[int]:
     for each in hills:
         jumps = -np.diff(np.log(np.append(each.depths[::-1], 0)[:MOST_K].clip(0) + 0.5))
         ks |= set((np.argsort(-jumps)[:2] + 2).tolist())
-    return sorted(ks | {k for k in (15, 20) if k <= len(path)})
+    return sorted(ks | {k for k in _ROUND_KS if k <= len(path)})
 
 
 def _cuts(hills: Hills, ks: list[int]) -> list[np.ndarray]:
-    return [hills.cut(k) for k in ks if k <= len(hills.depths) + 1 and hills.depths[1 - k] > 0.25]
+    return [hills.cut(k) for k in ks if k <= len(hills.depths) + 1 and hills.depths[1 - k] > _SHALLOWEST_CUT]
 
 
 def _best_mixture(mixtures: Mixtures, starts: list[np.ndarray], pooling: float) -> list[np.ndarray]:
@@ -162,8 +186,22 @@ def _best_mixture(mixtures: Mixtures, starts: list[np.ndarray], pooling: float) 
     return [mixtures.fit(best.labels, pooling, 25).labels]
 
 
+def _diagonal_mixture(diagonal: DiagonalMixtures, start: np.ndarray) -> list[np.ndarray]:
+    return [diagonal.fit(start, 25).labels]
+
+
+def _communities(ties: csr_array, ks: list[int]) -> list[np.ndarray]:
+    """At each resolution, from the finest down, and then joined further to each k."""
+    found, labels = [], None
+    for resolution in _RESOLUTIONS:
+        labels = louvain(ties, resolution, labels)
+        found.append(polished(ties, labels, resolution))
+    finest = in_order_of_appearance(found[1])
+    return [each for each in found if np.ptp(each)] + joined_down(ties, finest, ks)
+
+
 def _ward(X: np.ndarray, ks: list[int]) -> list[np.ndarray]:
-    sample = X[sample_rows(len(X), _WARD_ROWS)]
+    sample = X[:_WARD_ROWS]
     merges, places = linkage(sample, "ward"), nearest_of(sample, X)
     return [cut(merges, k)[places] for k in ks]
 

@@ -1,6 +1,7 @@
 """A few small networks, stored as plain numbers and fitted on generated data by benchmarks/train_auto.py."""
 
 import json
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
@@ -22,12 +23,16 @@ def standardised(features: np.ndarray, mean: np.ndarray, spread: np.ndarray) -> 
 
 
 @cache
-def _stored(is_flat: bool) -> tuple[np.ndarray, np.ndarray, list[list[np.ndarray]]]:
-    stored = json.loads(WEIGHTS.read_text())["flat" if is_flat else "wide"]
-    return np.array(stored["mean"]), np.array(stored["spread"]), [list(map(np.array, net)) for net in stored["nets"]]
+def _stored(is_flat: bool) -> tuple[list[str], np.ndarray, np.ndarray, list[list[np.ndarray]]]:
+    stored = json.loads(WEIGHTS.read_text())["flat" if is_flat else "table"]
+    nets = [list(map(np.array, net)) for net in stored["nets"]]
+    return stored["features"], np.array(stored["mean"]), np.array(stored["spread"]), nets
 
 
-def scores_of(features: np.ndarray, is_flat: bool) -> np.ndarray:
-    """The log odds that each candidate is the right one. Valleys decide in few columns, and agreement in many."""
-    mean, spread, nets = _stored(is_flat)
-    return np.mean([forward(net, standardised(features, mean, spread))[-1][:, 0] for net in nets], axis=0)
+def log_odds(features: Mapping[str, np.ndarray], is_flat: bool) -> np.ndarray:
+    """That each candidate is the right one. Valleys decide in a picture, and agreement in a table."""
+    names, mean, spread, nets = _stored(is_flat)
+    if odd := features.keys() ^ set(names):
+        raise RuntimeError(f"The scorer was fitted on other features: {sorted(odd)}. Run benchmarks/train_auto.py.")
+    inputs = standardised(np.column_stack([features[name] for name in names]), mean, spread)
+    return np.mean([forward(net, inputs)[-1][:, 0] for net in nets], axis=0)

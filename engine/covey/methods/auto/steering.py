@@ -93,7 +93,7 @@ def column_weights(X: np.ndarray, must: np.ndarray, cannot: np.ndarray) -> np.nd
 
 def _reweighted(pool: Pool, leaders: np.ndarray, must: np.ndarray, cannot: np.ndarray) -> list[np.ndarray]:
     """k-means on columns weighted by the links, at the leaders' k and a little above."""
-    X, random = pool.columns * column_weights(pool.columns, must, cannot), np.random.default_rng(0)
+    X, random = pool.views.columns * column_weights(pool.views.columns, must, cannot), np.random.default_rng(0)
     starts = [cluster_means(X, each, np.bincount(each)) for each in leaders[:3] if each.any()]
     k = int(leaders[0].max()) + 1
     starts += [plus_plus(X, each, random) for each in {max(2, k - 1), max(2, k), k + 1, k + 3} if each < len(X)]

@@ -34,6 +34,7 @@ class CoveringKMeans(CentreClusterer):
 
     title = "Covering k-means"
     summary = "k-means that finds its own start and its own k, by covering, splitting and merging."
+    uses_blocks = True
 
     n_clusters: int = optional_cluster_count()
     _: KW_ONLY

@@ -29,6 +29,7 @@ class RSPCE(CentreClusterer):
 
     title = "RSPCE"
     summary = "Finds the number of clusters by a vote of random samples. Best for round groups, at any size."
+    uses_blocks = True
 
     block_size: int = parameter(
         5000,
