@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from helpers import FIXTURES, ari, blobs, file_of
 
+from covey import Prepare
 from covey.analysis.answer import Answer
 from covey.analysis.labeller import labeller_of
 from covey.analysis.recipe import Recipe
@@ -61,6 +62,28 @@ def test_another_unit_is_named():
         assigned(TABLE.assign(share=X[:, 0].round()))
     assert not assigned(TABLE.assign(share=X[:, 0].round() / 100))[1]
     assert "“height” lie outside" in assigned(TABLE.assign(height=TABLE["height"] / 2.54))[1]
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("view", ["Never", "Often"], [1, 4]),
+        ("plan", ["Basic", "Plus"], [1, 2]),
+        ("embedding", ["[0.5, 1.5]", "[2.5, 3.5]"], ["[1, 2, 3]", "[4, 5, 6]"]),
+    ],
+)
+def test_a_feature_that_is_of_no_use_is_refused_from_20_rows(name, old, new):
+    labeller = labeller_for(file_of(TABLE.assign(**{name: np.take(old, TRUTH)})))
+    table = TABLE.assign(**{name: np.take(new, TRUTH)})
+    assert name in assigned(table[:19], labeller)[1]
+    with pytest.raises(CoveyError, match=f"No cell of “{name}” is like those"):
+        assigned(table[:20], labeller)
+
+
+def test_a_level_that_was_lacking_takes_its_place_on_the_scale():
+    prepare = Prepare(scale="none").fit(pd.DataFrame({"view": ["Disagree", "Agree", "Strongly agree"] * 3}))
+    new = pd.DataFrame({"view": ["Strongly disagree", "Disagree", "Neutral", "Agree"]})
+    assert prepare.transform(new)[:, 0].tolist() == [0, 1, 1.5, 2]
 
 
 def test_the_projects_header_row_separator_and_encoding_apply():

@@ -185,6 +185,26 @@ def test_a_given_header_row_is_the_only_one():
     assert (second.column_names[0], len(second)) == ("Start Date", len(first) - 1)
 
 
+def test_a_row_of_units_may_name_the_first_column():
+    table = cells_of(",2023,,2024,\n,H1,H2,H1,H2\nStore,kg,kg,kg,kg\n" + "S1,120,340,560,780\n" * 9).table
+    assert (table.column_names[:3], len(table)) == (["Store", "2023 H1 kg", "2023 H2 kg"], 9)
+
+
+def test_groups_may_stand_over_words_and_years_alike():
+    header = [["Report"], [], ["Agent", "Calls", None, "Sales", None], [None, "Total", "Avg", 2023, 2024]]
+    table = cells_of(workbook([*header, *[["A1", 30, 4, 500, 600]] * 9], ["A3:A4", "B3:C3", "D3:E3"])).table
+    assert table.column_names == ["Agent", "Calls Total", "Calls Avg", "Sales 2023", "Sales 2024"]
+
+
+@pytest.mark.parametrize("write", [pyreadstat.write_sav, pyreadstat.write_dta])
+def test_values_that_are_labelled_as_no_answer_are_blank(tmp_path, write):
+    codes = pd.DataFrame({"income": [1200, 2500, -1], "view": [1, 2, 8], "visa": [1, 2, 1]})
+    labels = {"income": {-1: "Refused"}, "view": {1: "Meh", 2: "Nice", 8: "Don't know"}}
+    write(codes, tmp_path / "t", variable_value_labels=labels | {"visa": {1: "Granted", 2: "Refused"}})
+    table = covey.read_table(tmp_path / "t")
+    assert table.count().tolist() == [2, 2, 3] and table["income"].sum() == 3700
+
+
 def test_merged_cells():
     table = cells_of((INPUTS / "merged_cells.xlsx").read_bytes()).table
     assert table["Region"].to_pandas().value_counts().tolist() == [20, 20, 20]

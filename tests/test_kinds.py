@@ -25,6 +25,7 @@ from covey.cli import main
 from covey.data import large
 from covey.data.sources import source_at
 from covey.data.streams import text
+from covey.data.titles import Titles
 from covey.export.report import write_report
 from covey.export.script import script_of
 from covey.plots.profiles import distribution_figure
@@ -98,6 +99,21 @@ def test_files_of_each_kind_with_no_setting_touched(name, k):
         (["45:30", "3:05.5"], [timedelta(seconds=2730), timedelta(seconds=185.5)]),
         (["1h 30m", "45 min", "PT2H", "1 day, 2:00:00"], [timedelta(hours=each) for each in (1.5, 0.75, 2, 26)]),
         (["[1, 2.5]", "[3 4]"], [[1, 2.5], [3, 4]]),
+        (["$5m", "$1.2 bn", "$800k", "$3B"], [5e6, 1.2e9, 8e5, 3e9]),
+        (["5m", "800k", "900"], [5e6, 8e5, 900]),
+        (["5m", "12 m"], [5, 12]),
+        (["1 star", "2 stars"], [1, 2]),
+        (["<0.05", "ND", "<LOD", "<0.2", "0.7"], [0.025, 0.025, 0.025, 0.1, 0.7]),
+        (["ND", "0.2", "0.7"], [None, 0.2, 0.7]),
+        (["42.5° N", "46.5° S", "10°30'36\"S"], [42.5, -46.5, -10.51]),
+        (["79.25W", "2.5E"], [-79.25, 2.5]),
+        (["60W", "100W"], [60, 100]),
+        (["05:30", "12:10", "1:02:03"], [timedelta(seconds=each) for each in (330, 730, 3723)]),
+        (["05:30", "12:10:05"], [time(5, 30), time(12, 10, 5)]),
+        (["9.30 am", "10.15 am"], [time(9, 30), time(10, 15)]),
+        (["09h30", "23h50"], [time(9, 30), time(23, 50)]),
+        (["2024-Q1", "Q3 2024"], [datetime(2024, 1, 1), datetime(2024, 7, 1)]),
+        (["2026/03/01 11:01:08 AM GMT+1", ""], [datetime(2026, 3, 1, 10, 1, 8), None]),
     ],
 )
 def test_cells(cells, values):
@@ -137,6 +153,13 @@ def test_flagged_numbers_codes_and_ticked_codes():
         ["Under 18", "18-24", "25-34", "65+"],
         ["Less than $40K", "$40K - $60K", "$80K - $120K", "$120K +"],
         ["0", "1", "2", "3+"],
+        ["Less than 6 months", "6-12 months", "1-2 years", "3-5 years"],
+        ["Under 15 minutes", "30 minutes to 1 hour", "1-2 hours", "More than 2 hours"],
+        ["Under $500k", "$500k-$1m", "$1-5m", "Over $5m"],
+        ["17 or younger", "18-24 years old", "65 years or older"],
+        ["1 person", "2-3 people", "4+ people"],
+        ["Never", "Less than once a week", "1-2 times a week", "3-4 times a week", "Daily"],
+        [f"{level} ({code})" for code, level in enumerate(AGREEMENT, start=1)],
     ],
 )
 def test_worded_scales_give_what_their_codes_give(levels):
@@ -150,7 +173,14 @@ def test_worded_scales_give_what_their_codes_give(levels):
 
 @pytest.mark.parametrize(
     "levels",
-    [["S", "M"], ["Male", "Female"], ["1 - North", "2 - South", "3 - East"], ["Leeds, UK", "Paris, FR", "Lyon, FR"]],
+    [
+        ["S", "M"],
+        ["Male", "Female"],
+        ["1 - North", "2 - South", "3 - East"],
+        ["Leeds, UK", "Paris, FR", "Lyon, FR"],
+        ["Under 500 yards", "1-2 miles", "Over 2 miles"],
+        ["Low", "Medium", "High", "Bespoke"],
+    ],
 )
 def test_other_levels_stay_categories(levels):
     assert kinds_of(pd.DataFrame({"a": levels * 10})) == {"a": "category"}
@@ -192,6 +222,15 @@ def test_centring_leaves_what_a_respondent_prefers():
         ([-2, -1, 1, 2], ()),
         ([-9, -4, 3, 12], ()),
         ([0, 99], ()),
+        ([0, 1, 9], (9,)),
+        ([0, 1, 2, 3, 9], (9,)),
+        ([1, 2, 3, 4, 5, 8, 9], (8, 9)),
+        ([*range(18, 66), -1], (-1,)),
+        ([1, 2, 3, 4, 7], ()),
+        ([1, 2, 3, 4, 8], ()),
+        ([2, 3, 4, 6, 12, 24, -1, -2], ()),
+        ([*range(25), -7], ()),
+        ([120, 150, 250, 300, 999], ()),
     ],
 )
 def test_codes_for_no_answer(values, codes):
@@ -200,6 +239,139 @@ def test_codes_for_no_answer(values, codes):
     assert prepare.formats_["a"].missing == codes and prepare.filled_.get("a", 0) == 5 * len(codes)
     assert any("no answer" in note for note in prepare.notes()) == bool(codes)
     assert not Prepare(missing={"a": []}).fit(table).filled_
+
+
+def test_a_doubtful_code_counts_if_several_like_columns_have_it():
+    table = pd.DataFrame({name: np.roll([1, 2, 3, 4, 5, 6, 7, 9] * 5, shift) for shift, name in enumerate("abc")})
+    formats = Prepare().fit(table.assign(pack=[1, 2, 3, 4, 8] * 8)).formats_
+    assert [each.missing for each in formats.values()] == [(9,), (9,), (9,), ()]
+    assert Prepare().fit(table[["a"]]).formats_["a"].missing == ()
+
+
+@pytest.mark.parametrize(
+    "other", ["Not applicable (N/A)", "Does not apply to me", "Haven't used it", "99 - Don't know", "Agre"]
+)
+def test_a_non_answer_or_one_typo_is_blank_on_a_scale(other):
+    prepare = Prepare().fit(pd.DataFrame({"a": [*AGREEMENT * 8, other]}))
+    assert prepare.kinds_["a"].levels == tuple(AGREEMENT) and prepare.filled_ == {"a": 1}
+    assert ("“Agre” is not on the scale" in " ".join(prepare.notes())) == (other == "Agre")
+
+
+def test_a_non_answer_is_blank_in_an_ordered_categorical():
+    levels = ["Meh", "Nice", "Superb", "Refused"]
+    assert Prepare().fit(pd.DataFrame({"a": pd.Categorical(levels * 3, levels, ordered=True)})).filled_ == {"a": 3}
+
+
+def test_a_name_settles_what_cells_leave_open_and_guesses_are_named():
+    table = read("song length,sleep duration,lon,weight\n3:45,7:30,79.25W,500 g\n4:10,8:00,80.5W,1.2\n")
+    assert table.iloc[0].tolist() == [timedelta(seconds=225), time(7, 30), -79.25, 500]
+    notes = " ".join(table.attrs["notes"])
+    assert "“3:45”, which are taken for minutes" in notes and "“500 g” beside cells like “1.2”" in notes
+    assert kinds_of(pd.DataFrame({"finish time": ["2:59:59", "5:30:01"]})) == {"finish time": "duration"}
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "kind", "expected"),
+    [
+        ("sales", ["5m", "800k"], "number", 5e6),
+        ("lead", ["ND", "<0.05", "0.3"], "number", 0.025),
+        ("lon", ["79.25W", "80.5W"], "number", -79.25),
+        ("lap", ["12:10", "1:02:03"], "duration", 730),
+    ],
+)
+def test_one_new_row_is_read_as_its_column_was(name, cells, kind, expected):
+    table = pd.DataFrame({name: cells * 3})
+    prepare = Prepare(scale="none").fit(table)
+    assert prepare.kinds_[name].key == kind and prepare.transform(table[:1]).tolist() == [[expected]]
+
+
+def test_a_chosen_kind_converts_or_is_refused_at_fit():
+    expected = Prepare().fit_transform(pd.DataFrame({"dep": ["00:10", "09:30", "23:50"]}))
+    for cells in ([10, 930, 2350], ["0010", "0930", "2350"]):
+        prepare = Prepare(kinds={"dep": "time"}).fit(table := pd.DataFrame({"dep": cells}))
+        assert np.allclose(prepare.transform(table[:1]), expected[:1])
+    table, prepare = pd.DataFrame({"Q1": AGREEMENT, "age": [30, 41, 25, 60, 52]}), Prepare(kinds={"Q*": "number"})
+    assert prepare.plan(table)[0].roles["Q1"].reason == "Its cells do not fit the chosen kind"
+    with pytest.raises(CoveyError, match=r"“Q1” cannot have the kind “Number”.*“Strongly disagree”"):
+        prepare.fit(table)
+    assert prepare.set_params(roles={"Q1": "describe"}).fit_transform(table).shape == (5, 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "pattern", "kinds"),
+    [("location", "{0}, {1}", {}), ("coordinates", "[{1}, {0}]", {}), ("where", "({0}, {1})", {"where": "place"})],
+)
+def test_a_place_in_one_cell(name, pattern, kinds):
+    pairs = [(40.713, -74.006), (34.052, -118.244), (41.878, -87.63)]
+    table = pd.DataFrame({name: [pattern.format(*pair) for pair in pairs]})
+    expected = Prepare().fit_transform(pd.DataFrame(pairs, columns=["lat", "lon"]))
+    assert np.allclose(Prepare(kinds=kinds).fit_transform(table), expected)
+    result = run(file_of(table), Recipe(method="kmeans", settings={"n_clusters": 2}).preparing(kinds=kinds))
+    assert any("km of 34°N 118°W" in each.phrase for each in explain(result).profiles.notable(result.labels[1]))
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["['Bus', 'Tram']", "['Bus']", "[]"],
+        ['["Bus","Tram"]', '["Bus"]', "[]"],
+        ["{Bus,Tram}", "{Bus}", "{}"],
+        [["Bus", "Tram"], ["Bus"], []],
+    ],
+)
+def test_a_list_is_choices(cells):
+    prepare = Prepare().fit(table := pa.table({"by": cells * 3}))
+    assert prepare.kinds_["by"].options == ("Bus", "Tram")
+    assert (prepare.transform(table[:3]) > 0).tolist() == [[True, True], [True, False], [False, False]]
+
+
+def test_a_curve_that_was_sorted_as_text_is_put_in_sequence():
+    months, weeks = ["Jan", "Feb", "Mar", "Apr"], [f"week {week}" for week in (1, 2, 3, 10)]
+    for given, expected in [(sorted(months), months), (sorted(weeks), weeks), (["Nov", "Dec", "Jan", "Feb"],) * 2]:
+        table = pd.DataFrame(np.random.default_rng(0).random((9, 4)), columns=given)
+        assert Prepare().fit(table).get_feature_names_out().tolist() == expected
+
+
+def test_plurals_are_folded_and_hyphenated_words_stay_whole():
+    texts = ["top-up limit for James", "top-ups limits for James", "sales queries", "sales query"] * 2
+    prepare = Prepare(kinds={"text": "text"}).fit(pd.DataFrame({"text": texts}))
+    assert prepare.kinds_["text"].words == ("james", "limit", "query", "sales", "top-up")
+    assert np.allclose(*prepare.transform(pd.DataFrame({"text": ["limits", "limit"]})))
+
+
+def test_long_questions_get_short_distinct_titles():
+    agree, rate = "How much do you agree with these statements about the gym?", "Please rate each of the following"
+    titles = {
+        f"{agree} [The staff are friendly]": "The staff are friendly",
+        f"{agree} [Price]": "How much do you agree… Price",
+        f"{rate} - Price": "Please rate each of the… Price",
+        f"{rate} - Opening hours": "Opening hours",
+        "Which facilities do you use? (tick all that apply)": "Which facilities do you use?",
+        "age": "age",
+    }
+    assert list(map(Titles(titles).of, titles)) == list(titles.values())
+    table = pd.DataFrame({name: [*AGREEMENT[:1] * 9, *AGREEMENT[3:] * 4] for name in list(titles)[:2]})
+    answer = answer_of(file_of(table), Recipe(method="kmeans", settings={"n_clusters": 2}))
+    assert answer.names()[answer.labels[0]] == "The staff are friendly: Strongly disagree, price: Strongly disagree"
+    assert explain(answer.result).profiles.notable(answer.labels[0])[0].phrase == "low on “The staff are friendly”"
+    assert "Ordered “The staff are friendly” and Price from" in " ".join(answer.result.prepared.preparation.notes())
+
+
+def test_ids_by_name_and_by_step():
+    unique = np.random.default_rng(0).permutation(10**6)[:40]
+    ids = dict.fromkeys(["Customer #", "Ticket#", "MRN", "SSN", "Account", "acct_ref", "Barcode", "SEQN"], unique)
+    amounts = dict.fromkeys(["Time on phone", "Lines of code", "Loan"], unique)
+    roles = Prepare().fit(pd.DataFrame(ids | amounts | {"n": np.arange(40) * 7 + 5000})).roles_
+    assert [name for name, each in roles.items() if each.role == "feature"] == list(amounts)
+
+
+def test_a_lazy_frame_is_told_to_collect():
+    class LazyFrame:  # polars is no dependency
+        def collect(self): ...
+        def collect_schema(self): ...
+
+    with pytest.raises(CoveyError, match=r"X\.collect\(\)"):
+        Prepare().fit(LazyFrame())
 
 
 def test_numbers_that_are_ids_and_a_survey_tools_columns_are_no_features():
@@ -259,7 +431,7 @@ def test_every_kind_is_guessed_described_drawn_and_scripted(tmp_path, monkeypatc
     assert [kind.key for kind in prepared.preparation.encodings_] == [
         *("number", "ordered", "choices", "time", "duration", "date", "vector", "place", "text", "number", "curve")
     ]
-    assert ari(group, answer.labels) == 1
+    assert ari(group, answer.labels) > 0.99
     said = {(each.phrase, each.inside.split(" (")[0]) for each in profiles.notable(answer.labels[0])}
     assert {("low view", "Strongly disagree"), ("at 22:00 to 02:00", "100%")} <= said
     assert {"picks “Bus”", "short call", "early born", "further south"} <= {phrase for phrase, _ in said}

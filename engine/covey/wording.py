@@ -1,6 +1,10 @@
 """Small helpers for the sentences that users read."""
 
+import re
 from collections.abc import Sequence
+
+_OF_A_SENTENCE = re.compile(r"[?…]|^(i|my|it|the) | (is|are|was|were) |\b(you|your)\b", re.IGNORECASE)
+_IRREGULAR_PLURALS = {"people": "person", "children": "child", "men": "man", "women": "woman", "feet": "foot"}
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
@@ -27,8 +31,32 @@ def figure(value: float) -> str:
     return f"{value:,.0f}" if 100 <= size < 1e15 else f"{value:.3g}"
 
 
+def shortened(text: str, most: int) -> str:
+    """Cut after a whole word, if that keeps most of it."""
+    if len(text) <= most:
+        return text
+    words = text[:most].rpartition(" ")[0]
+    return (words if len(words) > most / 2 else text[: most - 1]).rstrip(" ,:;") + "…"
+
+
+def singular(word: str) -> str:
+    """Of a simple English plural in lower case."""
+    if len(word) < 3 or not word.endswith("s") or word.endswith(("ss", "us", "is")):
+        return _IRREGULAR_PLURALS.get(word, word)
+    if word.endswith("ies") and len(word) > 4:
+        return word[:-3] + "y"
+    return word[:-2] if word.endswith(("sses", "xes", "ches", "shes")) else word[:-1]
+
+
+def is_sentence(name: str) -> bool:
+    """Whether a column's name is a question or a statement, which no adjective can stand before."""
+    return _OF_A_SENTENCE.search(name) is not None
+
+
 def spoken(name: str) -> str:
-    """A column's name as it reads inside a sentence. Names that look like code stay as they are."""
+    """A column's name as it reads inside a sentence. Questions, and names that look like code, stay as they are."""
+    if is_sentence(name):
+        return name
     return " ".join(
         word.lower() if word.istitle() and word.isalpha() and len(word) > 1 else word for word in name.split()
     )

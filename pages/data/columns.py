@@ -10,6 +10,7 @@ from covey.data.names import by_column
 from covey.data.plan import Plan
 from covey.data.roles import ROLES
 from covey.data.table import Table
+from covey.data.titles import Titles
 from covey.errors import CoveyError
 from pages.widgets.controls import editable_table, named
 from pages.widgets.store import workspace
@@ -36,9 +37,10 @@ def columns_table(table: Table, plan: Plan) -> None:
         elif value in _KIND_TITLES.values():
             _set_kind([names[row]], _key_of(_KIND_TITLES, value))
 
+    titles = Titles(plan.roles)
     rows = [
         {
-            "Column": name,
+            "Column": titles.of(name),
             "Role": ROLES[plan.roles[name].role],
             "Kind": plan.kinds[name].title,
             "Why": plan.roles[name].reason,

@@ -4,6 +4,7 @@ import streamlit as st
 
 from covey.data.plan import Plan
 from covey.data.table import Table
+from covey.data.titles import Titles
 from pages.data.columns import MOST_LISTED
 from pages.widgets.controls import choice
 from pages.widgets.store import workspace
@@ -14,7 +15,9 @@ _MOST_LEVELS = 40
 def levels_and_codes(table: Table, plan: Plan) -> None:
     names = list(plan.roles)[:MOST_LISTED]
     first = next((name for name in names if plan.formats[name].missing or plan.kinds[name].order(name)), names[0])
-    name = choice(st.selectbox, "Column", "column of levels", first, options=names, width=420)
+    name = choice(
+        st.selectbox, "Column", "column of levels", first, options=names, format_func=Titles(plan.roles).of, width=420
+    )
     order, codes = list(plan.kinds[name].order(name)), plan.codes(name)
     levels = table.levels(name, _MOST_LEVELS)
     alike = [each for each in names if each != name and plan.is_like(each, name)]

@@ -8,7 +8,7 @@ import streamlit as st
 from covey.analysis.explanation import Explanation, explain, stability_of
 from covey.analysis.profiles import profile_rows
 from covey.analysis.rows import row_cells
-from covey.plots.profiles import distribution_figure, silhouette_figure, traits_heatmap
+from covey.plots.profiles import distribution_caption, distribution_figure, silhouette_figure, traits_heatmap
 from pages.explain import hand_over
 from pages.explain.cards import cards
 from pages.widgets.chart import chart
@@ -47,13 +47,10 @@ def _distribution(shown: Shown, explanation: Explanation) -> None:
     if not aspects:
         st.caption("No column has values that recur enough to draw.")
         return
-    column = choice(st.selectbox, "Column", "described", next(iter(aspects)), options=list(aspects), width=320)
+    column = choice(st.selectbox, "Column", "described", next(iter(aspects)), options=list(aspects), width=420)
     labels = shown.labels[profile_rows(shown.result.labels)]
-    chart(distribution_figure(aspects[column], labels, names.__getitem__), "distribution")
-    st.caption(
-        "A box holds the middle half of a cluster's rows, and its whiskers nine tenths. Percentages are shares of "
-        "a cluster, and a line is its mean."
-    )
+    chart(distribution_figure(aspects[column], labels, lambda number: f"{number}: {names[number]}"), "distribution")
+    st.caption(distribution_caption(aspects[column], labels))
 
 
 def _borderline(shown: Shown, explanation: Explanation) -> None:

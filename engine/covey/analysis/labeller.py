@@ -13,7 +13,7 @@ from covey.analysis.aside import SET_ASIDE
 from covey.analysis.numbering import renumbered
 from covey.analysis.profiles import profile_rows
 from covey.analysis.rows import ids_of
-from covey.data.audit import ENOUGH_TO_TELL, Findings, audit, check_readable, notes_on, shifts
+from covey.data.audit import ENOUGH_TO_TELL, Findings, audit, check_readable, check_usable, notes_on, shifts
 from covey.data.cells.text import as_text
 from covey.data.encoder import Encoder
 from covey.data.inputs import cells_by_name
@@ -88,12 +88,15 @@ class Labeller:
         empty = [quoted(name) for name, own in own_names.items() if table.blanks[own] == len(table)]
         if empty and len(table) >= ENOUGH_TO_TELL:
             raise CoveyError(f"Every cell of {listed(empty)} is blank, so the rows cannot be placed.")
+        values = encoder.values(columns)
+        if len(table) >= ENOUGH_TO_TELL:
+            check_usable(encoder, columns, values)
         units = {name: table.formats[own].unit if own in table.formats else "" for name, own in own_names.items()}
         notes = [
             *table.file_doubts,
             *self._unsettled(table, own_names),
             *table.notes,
-            *shifts(encoder, units, encoder.values(columns)),
+            *shifts(encoder, units, values),
         ]
         return replace(self, encoder=encoder), notes
 

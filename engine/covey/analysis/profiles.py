@@ -1,5 +1,6 @@
 """What sets each cluster apart, in the table's own units."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from covey.data.aspects import Aspect, Trait, Traits
 from covey.data.kinds.base import Kind
 from covey.data.matrix import sample_rows
 from covey.data.roles import AREA
+from covey.data.titles import Titles
 from covey.metrics.centres import cluster_means
 from covey.progress import report
 
@@ -65,20 +67,22 @@ def find_profiles(prepared: Prepared, labels: np.ndarray) -> Profiles:
         if each.role == role
     ][:_MOST_DESCRIBED]
     frame = prepared.table.frame[list({name: None for kind in features + others for name in kind.columns})].iloc[rows]
-    feature_aspects, feature_traits = _described(prepared, features, frame, labels[rows])
-    other_aspects, other_traits = _described(prepared, list(dict.fromkeys(others)), frame, labels[rows])
-    areas = {title for title in other_traits if preparation.roles_.get(title) == AREA}
+    titles = Titles(preparation.roles_)
+    feature_aspects, feature_traits = _described(prepared, features, frame, labels[rows], titles)
+    other_aspects, other_traits = _described(prepared, list(dict.fromkeys(others)), frame, labels[rows], titles)
+    areas = {titles.of(name) for name, each in preparation.roles_.items() if each == AREA} & other_traits.keys()
     traits = feature_traits | other_traits
     return Profiles(labels[rows], feature_aspects, other_aspects, traits, feature_traits.keys() | areas)
 
 
 def _described(
-    prepared: Prepared, kinds: list[Kind], frame: pd.DataFrame, labels: np.ndarray
+    prepared: Prepared, kinds: list[Kind], frame: pd.DataFrame, labels: np.ndarray, titles: Titles
 ) -> tuple[list[Aspect], Traits]:
     aspects, traits = [], Traits()
     for place, kind in enumerate(kinds):
         report("Describing the clusters", place / len(kinds))
-        for aspect in prepared.preparation.aspects(kind, frame):
+        for named in prepared.preparation.aspects(kind, frame):
+            aspect = replace(named, name=titles.of(named.name, kind.columns))
             aspects.append(aspect)
             traits |= aspect.traits(labels)
     return aspects, traits

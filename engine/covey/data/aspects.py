@@ -9,7 +9,7 @@ import numpy as np
 from scipy.stats import rankdata
 
 from covey.data.notation import Notation
-from covey.wording import spoken
+from covey.wording import is_sentence, quoted, spoken
 
 _CUTS = 24
 _MOST_CONDITIONS = 30
@@ -25,6 +25,7 @@ class Trait(NamedTuple):
     overall: str
     levels: tuple[tuple[str, float, float], ...] = ()  # of a category: each level, with its share and its lead
     brief: str = ""  # for the cluster's name, if not the phrase
+    cell: str = ""  # for the heatmap, if `inside` means nothing without the phrase
 
     @property
     def is_level(self) -> bool:
@@ -93,7 +94,8 @@ class Amounts(Aspect):
         return {self.name: traits}
 
     def trait(self, lead: float, group: np.ndarray, numbers: np.ndarray) -> Trait:
-        phrase = f"{self.notation.adjectives[lead > 0]} {spoken(self.name)}"
+        subject = f"on {quoted(self.name)}" if is_sentence(self.name) else spoken(self.name)
+        phrase = f"{self.notation.adjectives[lead > 0]} {subject}"
         return Trait(self.name, lead, phrase, self.typical(group, numbers), "")
 
     def typical(self, group: np.ndarray, numbers: np.ndarray) -> str:
@@ -141,7 +143,8 @@ class Levels(Aspect):
             top = int(leads[cluster].argmax())
             levels = tuple(zip(titles, shares[cluster], leads[cluster], strict=True))
             inside, lead = f"{shares[cluster, top]:.0%}", float(leads[cluster, top])
-            traits[cluster] = Trait(self.name, lead, self._phrase(top), inside, f"{overall[top]:.0%}", levels)
+            brief = f"{self.name}: {titles[top]}" if is_sentence(self.name) else ""
+            traits[cluster] = Trait(self.name, lead, self._phrase(top), inside, f"{overall[top]:.0%}", levels, brief)
         return {self.name: traits}
 
     def conditions(self) -> Iterator[Condition]:
@@ -170,6 +173,8 @@ class Levels(Aspect):
 
     def _phrase(self, place: int) -> str:
         name, level = spoken(self.name), self.levels[place]
+        if is_sentence(name):
+            return f"{self._titles()[place]} for {quoted(name)}"
         if self._is_flag() and level:
             return name if level in ("True", "1") else f"no {name}"
         return f"{name} {level or 'blank'}"
@@ -189,7 +194,7 @@ class Tags(Aspect):
         shares, leads, overall = self._shares(labels)
         traits = {}
         for place in self._telling(leads):
-            tag, title = self.tags[place], f"{self.name[:24]}: {self.tags[place]}"
+            tag, title = self.tags[place], f"{self.name}: {self.tags[place]}"
             phrase, usual = f"{self.verb} “{tag}”", f"{overall[place]:.0%}"
             traits[title] = {
                 cluster: Trait(self.name, max(0.0, lead), phrase, f"{share:.0%}", usual, brief=tag)

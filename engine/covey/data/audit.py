@@ -15,7 +15,7 @@ from covey.data.encoder import Encoder
 from covey.data.inputs import Cells
 from covey.data.kinds.base import Values
 from covey.errors import CoveyError
-from covey.wording import counted, figure, listed, quoted
+from covey.wording import counted, figure, listed, quoted, shortened
 
 _EXAMPLES = 8  # per batch and column, so that a stream's findings stay small
 ENOUGH_TO_TELL = 20  # rows, for an oddity of a whole column to be a fault of the file
@@ -68,6 +68,19 @@ def check_readable(encoder: Encoder, cells: Mapping[str, Cells], columns: Mappin
         if unreadable.total() > columns[name].values.count():
             example = _commonest(unreadable)[0]
             raise CoveyError(f"“{name}” should hold {_expected(format)}, but holds values like “{example}”.")
+
+
+def check_usable(encoder: Encoder, columns: Mapping[str, Column], values: Values) -> None:
+    """Refuse a feature that is filled and readable, but of no use: codes for a worded scale, say."""
+    for kind in encoder.kinds:
+        filled = columns[kind.columns[0]].values.dropna()
+        if len(filled) >= _ENOUGH_TO_COMPARE and kind.is_unusable(values):
+            name = next((name for name, rows in kind.blanks(values).items() if rows.all()), kind.columns[0])
+            example = as_text(arrow_of(columns[name].values.dropna().iloc[:1])).to_pylist()
+            like = f" It holds values like “{shortened(example[0], 40)}”." if example else ""
+            raise CoveyError(
+                f"No cell of “{name}” is like those that were clustered, so the rows cannot be placed.{like}"
+            )
 
 
 def shifts(encoder: Encoder, units: Mapping[str, str], values: Values) -> list[str]:

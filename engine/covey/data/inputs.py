@@ -29,6 +29,8 @@ def input_of(X: Any) -> Input:
         return Input(dict(X.frame.items()), True, X.thinning)
     if issparse(X):
         raise CoveyError("Sparse input is not supported. Pass X.toarray().")
+    if hasattr(type(X), "collect_schema") and hasattr(type(X), "collect"):
+        raise CoveyError("A LazyFrame holds no rows yet. Pass X.collect().")
     if isinstance(X, pd.DataFrame):
         found = Input(_of_frame(X), any(isinstance(name, str) for name in X.columns))
     elif hasattr(X, "__arrow_c_stream__") and len(getattr(X, "shape", (0, 0))) == 2:
@@ -54,10 +56,11 @@ def read_input(X: Any) -> tuple[Input, dict[str, Column]]:
     if isinstance(X, Table) and X.formats:
         return found, {name: Column(values, X.formats[name]) for name, values in found.cells.items()}
 
-    def read(cells: Cells) -> Column:
-        return column_of(cells) if isinstance(cells, pd.Series) else read_column(cells)
+    def read(name: str) -> Column:
+        cells = found.cells[name]
+        return column_of(cells) if isinstance(cells, pd.Series) else read_column(cells, name=name)
 
-    return found, dict(zip(found.cells, parallel_map(read, list(found.cells.values())), strict=True))
+    return found, dict(zip(found.cells, parallel_map(read, list(found.cells)), strict=True))
 
 
 def _of_frame(frame: pd.DataFrame) -> dict[str, Cells]:

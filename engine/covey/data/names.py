@@ -13,6 +13,14 @@ from covey.wording import listed
 
 Choice = TypeVar("Choice")
 
+# What the words of a name say that its column holds.
+LATITUDE = re.compile(r"latitude|latitud|breitengrad|(?<![a-z])lat(?![a-z])")
+LONGITUDE = re.compile(r"longitude|longitud|l(ä|ae)ngengrad|(?<![a-z])(long?|lng)(?![a-z])")
+DURATION = re.compile(
+    r"\b(duration|elapsed|length|wait|waiting|handle|handling|pace|lap|spent|runtime|talk|hold|delay|worked"
+    r"|(total|avg|average|mean|chip|net|run|cycle|response|watch|screen|travel) time|time (on|to|in) \w+)\b"
+)
+
 
 def distinct_names(header: list[str]) -> list[str]:
     names: dict[str, None] = {}

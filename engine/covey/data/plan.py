@@ -10,14 +10,16 @@ import pandas as pd
 from scipy.spatial import KDTree
 
 from covey.data.cells.formats import CellFormat, Column, read_as
-from covey.data.cells.values import WORDS
+from covey.data.cells.values import WORDS, as_numbers, hhmm_seconds
 from covey.data.kinds.base import HEAD, Kind, Values
 from covey.data.kinds.category import Category, level_text, levels_of
+from covey.data.kinds.misfit import Misfit
 from covey.data.kinds.ordered import Ordered
 from covey.data.kinds.place import Place
 from covey.data.kinds.ratings import Ratings
 from covey.data.kinds.registry import KINDS
 from covey.data.kinds.text import Text, words_per_cell
+from covey.data.kinds.time_of_day import TimeOfDay
 from covey.data.matrix import sample_rows
 from covey.data.missing import missing_codes, without_codes
 from covey.data.names import words_of
@@ -53,10 +55,13 @@ class Plan(NamedTuple):
 def plan_for(columns: dict[str, Column], preparation: Preparation, thinning: float = 1) -> tuple[Plan, Values]:
     """With the values as each column's kind takes them. `preparation` comes from `for_columns`."""
     chosen = dict.fromkeys(preparation.orders, Ordered.key) | preparation.kinds
+    typed = {name: _as_chosen(column, chosen.get(name)) for name, column in columns.items()}
+    missing = {**missing_codes({name: column.values for name, column in typed.items()}), **preparation.missing}
     values, formats, kinds = {}, {}, {}
     for place, (name, column) in enumerate(columns.items()):
         report("Looking at the columns", place / len(columns))
-        formats[name] = _format_for(column, chosen.get(name), preparation.missing.get(name))
+        format = typed[name].format
+        formats[name] = replace(format, missing=tuple(missing[name])) if missing[name] else format
         values[name] = values_for(KINDS[chosen[name]] if name in chosen else None, column.values, formats[name])
         kinds[name] = _recognised(name, values[name])
     for key in set(chosen.values()):
@@ -64,6 +69,10 @@ def plan_for(columns: dict[str, Column], preparation: Preparation, thinning: flo
     for name, levels in preparation.orders.items():
         kinds[name] = _in_order(name, values[name], levels) if chosen[name] == Ordered.key else kinds[name]
     guesses = guess_roles(kinds, values, chosen, thinning)
+    for name, key in preparation.kinds.items():
+        cells = without_codes(columns[name].values, formats[name].missing)
+        if misfit := _misfit(name, KINDS[key], cells, values[name], guesses[name]):
+            kinds[name], guesses[name] = misfit, Role("feature", misfit.reason)
     plan = _with_features(Plan(formats, kinds, guesses, []), values, preparation)
     if areas := _areas(plan, values) - chosen.keys():
         guesses |= dict.fromkeys(areas, AREA)
@@ -96,16 +105,35 @@ def values_for(kind: type[Kind] | None, values: pd.Series, format: CellFormat) -
     values = without_codes(read_as(values, format).values, format.missing)
     if kind is None or format.type in kind.reads:
         return values
-    return read_as(values, CellFormat(kind.reads[0])).values
+    return read_as(values, CellFormat(kind.reads[0], is_hhmm=format.is_hhmm)).values
 
 
-def _format_for(column: Column, kind: str | None, missing: tuple[float | str, ...] | None) -> CellFormat:
+def _as_chosen(column: Column, kind: str | None) -> Column:
     """Words that the user says are something else are read as that from the start."""
+    if kind == TimeOfDay.key and _are_hhmm(column):
+        column = column._replace(format=replace(column.format, is_hhmm=True))
     if kind and column.format.type in WORDS and column.format.type not in KINDS[kind].reads:
-        column = read_as(column.values, CellFormat(KINDS[kind].reads[0]))
+        column = read_as(column.values, CellFormat(KINDS[kind].reads[0], is_hhmm=column.format.is_hhmm))
         column = column._replace(format=replace(column.format, unit=""))
-    codes = missing_codes(column.values) if missing is None else tuple(missing)
-    return replace(column.format, missing=codes) if codes else column.format
+    return column
+
+
+def _are_hhmm(column: Column) -> bool:
+    """930 and 2350, and not hours."""
+    if column.format.type not in ("number", *WORDS):
+        return False
+    numbers = as_numbers(read_as(column.values, CellFormat("number")).values.dropna())
+    return bool(len(numbers) and np.median(numbers) > 24 and np.isnan(hhmm_seconds(numbers)).mean() <= 0.1)
+
+
+def _misfit(name: str, kind: type[Kind], cells: pd.Series, values: pd.Series, role: Role) -> Misfit | None:
+    """If the kind would blank half of the column, or all that tells its rows apart."""
+    lost = cells[cells.notna().to_numpy() & values.isna().to_numpy()]
+    if lost.empty or (len(lost) < values.count() and role.role != "ignored"):
+        return None
+    example = level_text(lost.iloc[0])[:40]
+    problem = f"“{name}” cannot have the kind “{kind.title}”, since it holds values like “{example}”."
+    return Misfit((name,), f"{problem} Choose another kind, or ignore the column.")
 
 
 def _recognised(name: str, values: pd.Series) -> Kind:
@@ -129,7 +157,8 @@ def _with_features(plan: Plan, values: Values, preparation: Preparation) -> Plan
     used = [name for name, each in roles.items() if each.role == "feature" and preparation.weights.get(name, 1)]
     for kind in _distinct(kinds, used):
         if len(kind.columns) > 1:
-            kinds |= _by_column(type(kind).chosen([name for name in used if name in kind.columns], values))
+            members = [name for name in used if kinds[name] is kind]
+            kinds |= _by_column(type(kind).chosen(members, values))
     guessed = [name for name in used if name not in preparation.kinds or isinstance(kinds[name], Ordered)]
     for each in KINDS.values():
         kinds |= _by_column(each.gather(_distinct(kinds, guessed), values))
@@ -152,7 +181,7 @@ def _distinct(kinds: dict[str, Kind], names: list[str]) -> list[Kind]:
 
 def _areas(plan: Plan, values: Values) -> set[str]:
     """Beside a place, a state or a city would count it twice, and with sharp borders of its own."""
-    places = [each for each in plan.features if isinstance(each, Place) and len(each.columns) == 2]
+    places = [each for each in plan.features if isinstance(each, Place) and each.is_whole]
     categories = [each.name for each in plan.features if isinstance(each, Category)]
     return {
         name

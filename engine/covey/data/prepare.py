@@ -22,6 +22,7 @@ from covey.data.plan import Plan, plan_for, values_for, without_idle
 from covey.data.preparation import Preparation
 from covey.data.roles import IDLE, is_coordinate
 from covey.data.screening import idle_features
+from covey.data.titles import Titles
 from covey.errors import CoveyError
 from covey.threads import parallel_map
 from covey.wording import counted, listed, quoted
@@ -127,34 +128,42 @@ class Prepare(TransformerMixin, BaseEstimator):
     def notes(self, with_blanks: bool = True) -> list[str]:
         """What was done to the table, in sentences."""
         count, weights = len(self.encoder_.formats), self.preparation_.weights
+        titles = Titles(self.roles_)
         notes = [f"Uses {counted(count, 'feature')}, {_SCALINGS.get(self.scale_, 'standardised')}."]
         if others := [name for name, each in self.roles_.items() if each.role != "feature" and each != IDLE]:
-            notes.append(f"Not features: {listed(others)}.")
+            notes.append(f"Not features: {titles.listed(others)}.")
         if idle := [name for name, each in self.roles_.items() if each == IDLE]:
-            notes.append(f"Left out {listed(idle)}, which {'says' if len(idle) == 1 else 'say'} nothing about groups.")
+            notes.append(
+                f"Left out {titles.listed(idle)}, which {'says' if len(idle) == 1 else 'say'} nothing about groups."
+            )
         if texts := [name for name in others if isinstance(self.kinds_[name], Text)]:
-            notes.append(f"To cluster by the words in {listed(texts, last='or')}, make it a feature.")
+            notes.append(f"To cluster by the words in {titles.listed(texts, last='or')}, make it a feature.")
         if self.filled_ and with_blanks:
-            notes.append(f"Filled {counted(sum(self.filled_.values()), 'blank cell')} in {listed(list(self.filled_))}.")
+            notes.append(
+                f"Filled {counted(sum(self.filled_.values()), 'blank cell')} in {titles.listed(self.filled_)}."
+            )
         if self.capped_:
             outliers = counted(sum(self.capped_.values()), "far outlier")
-            notes.append(f"Pulled in {outliers} in {listed(list(self.capped_))}.")
-        if weighted := [f"{name} counts {weight:g} times" for name, weight in weights.items() if weight != 1]:
+            notes.append(f"Pulled in {outliers} in {titles.listed(self.capped_)}.")
+        if weighted := [
+            f"{titles.of(name)} counts {weight:g} times" for name, weight in weights.items() if weight != 1
+        ]:
             notes.append(f"{listed(weighted)}.")
         by_remark = defaultdict(list)
         for kind in self.encodings_:
             for remark in kind.remarks():
-                by_remark[remark].append(kind.name)
-        return notes + [remark.format(listed(names)) for remark, names in by_remark.items()] + self._blank_notes()
+                by_remark[remark].append(titles.of(kind.name, kind.columns))
+        notes += [remark.format(titles.listed(names)) for remark, names in by_remark.items()]
+        return notes + self._blank_notes(titles)
 
-    def _blank_notes(self) -> list[str]:
+    def _blank_notes(self, titles: Titles) -> list[str]:
         by_codes = defaultdict(list)
         for name in self.encoder_.formats:
             if codes := self.plan_.codes(name):
                 by_codes[listed(codes)].append(name)
-        notes = [f"Took {codes} for “no answer” in {listed(names)}." for codes, names in by_codes.items()]
+        notes = [f"Took {codes} for “no answer” in {titles.listed(names)}." for codes, names in by_codes.items()]
         return notes + [
-            f"The order of {name} lacks {listed(levels)}, so those cells count as blank."
+            f"The order of {titles.of(name)} lacks {listed(levels)}, so those cells count as blank."
             for name, levels in self._unordered.items()
         ]
 

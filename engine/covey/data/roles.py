@@ -13,7 +13,6 @@ from covey.data.kinds.category import Category
 from covey.data.kinds.date import Date
 from covey.data.kinds.number import Number, Quantity, YesNo
 from covey.data.kinds.text import Text
-from covey.data.kinds.vector import Vector
 from covey.data.names import squeezed, words_of
 from covey.data.survey_tools import own_columns
 
@@ -31,14 +30,24 @@ _NUMBERED_THINGS = (
     "|passenger|player|batch|lot|flight|registration|id"
 )
 _LABEL_NAME = re.compile(r"(true |ground truth |reference |class )?(labels?|class|cluster( \d+)?|target|species|truth)")
-_ID_NAME = re.compile(rf"(.* )?(id|uuid|guid|key|({_NUMBERED_THINGS}) ?(id|no|nr|nbr|num|number))|id .*")
+_ID_NAME = re.compile(
+    rf"(.* )?(id|uuid|guid|key|mrn|ssn|seqn|({_NUMBERED_THINGS}) ?(id|no|nr|nbr|num|number|ref|reference))|id .*"
+)
+_HOLDER_NAME = re.compile(  # unlike a loan or an order, these are never an amount
+    r"account|acct|customer|client|user|employee|member|patient|student|ticket|respondent|subject|participant"
+    r"|serial|reference|ref|barcode"
+)
 _NUMBER_NAME = re.compile(r".+ (no|nr|nbr|num|number)")
 _COUNTER_NAME = re.compile(r"index|idx|row|no|nr|unnamed 0|index level 0|rownames?")
-_CODE_NAME = re.compile(r"(.* )?(zip|zipcode|postcode|plz|code|phone|telephone|fax|sku|isbn|ean)( number| no)?")
+_CODE_NAME = re.compile(
+    r"(?!.*\b(on|of|per|by|via)\b)"  # time on phone, lines of code
+    r"(.* )?(zip|zipcode|postcode|plz|code|phone|telephone|fax|sku|isbn|ean|upc|gtin|barcode)( number| no)?"
+)
 _OUTPUT_NAME = re.compile(r"(cluster name|unusual)( \d+)?")
 _COORDINATE_NAME = re.compile(r"[xyz]|[xv] ?\d|lat|latitude|lon|lng|long|longitude|(pc|dim|umap|tsne|column) ?\d")
 _MOSTLY_BLANK = 0.8
 _HEAD = 10_000
+_ENOUGH_ROWS = 20  # for it to mean something that no value repeats
 
 
 class Role(NamedTuple):
@@ -113,7 +122,7 @@ def _if_useless(column: pd.Series, kind: Kind) -> Role | None:
     values = column.dropna()
     if values.empty:
         return Role("ignored", "Every cell is blank")
-    if isinstance(kind, Vector) or values.iloc[:_HEAD].nunique() > 1 or values.nunique() > 1:
+    if type_of(column) == "vector" or values.iloc[:_HEAD].nunique() > 1 or values.nunique() > 1:
         return None
     if len(values) == len(column):
         return Role("ignored", "The same in every row")
@@ -138,7 +147,7 @@ def _guess(name: str, column: pd.Series, kind: Kind, thinning: float) -> Role:
 
 def _as_code(name: str, column: pd.Series, kind: Kind, thinning: float) -> Role | None:
     """For words and whole numbers: any role but that of a feature."""
-    words, is_number = words_of(name), isinstance(kind, Number)
+    words, is_number = words_of(re.sub(r"#$", " no", name)), isinstance(kind, Number)
     if _OUTPUT_NAME.fullmatch(words):
         return Role("describe", "It comes from an earlier clustering")
     if _LABEL_NAME.fullmatch(words) and column.nunique() <= max(2, min(1000, column.count() / 2)):
@@ -146,7 +155,8 @@ def _as_code(name: str, column: pd.Series, kind: Kind, thinning: float) -> Role 
     if not isinstance(kind, Number | Category):
         return None
     is_unique = column.iloc[:_HEAD].is_unique and not column.hasnans and column.is_unique
-    if is_unique and (_ID_NAME.fullmatch(words) or (_NUMBER_NAME.fullmatch(words) and len(column) >= 20)):
+    may_be_id = (_NUMBER_NAME.fullmatch(words) or _HOLDER_NAME.fullmatch(words)) and len(column) >= _ENOUGH_ROWS
+    if is_unique and (_ID_NAME.fullmatch(words) or may_be_id):
         return Role("id", "Named as an ID, and no value repeats")
     is_count = is_number and squeezed(name).endswith("num") and column.max() < 100  # order_num
     if _ID_NAME.fullmatch(words) and not is_count:
@@ -170,7 +180,9 @@ def _as_coded_text(words: str, column: pd.Series, is_unique: bool) -> Role | Non
 def _is_unnamed_counter(name: str, column: pd.Series, thinning: float) -> bool:
     if is_coordinate(name) and not (name == "column 1" and 0 <= column.iloc[0] <= 1 + 20 * (thinning - 1)):
         return False
-    return counts_rows(column, thinning) and ("year" not in words_of(name) or column.min() <= 1)
+    steps = np.diff(as_numbers(column))
+    is_stepped = len(column) >= _ENOUGH_ROWS and 0 < steps.min() == steps.max()
+    return (is_stepped or counts_rows(column, thinning)) and ("year" not in words_of(name) or column.min() <= 1)
 
 
 def _are_periods(column: pd.Series) -> bool:

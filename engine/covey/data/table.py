@@ -20,6 +20,7 @@ from covey.data.files.paths import file_bytes
 from covey.data.kinds.category import levels_of
 from covey.data.names import distinct_names
 from covey.data.reading import Reading
+from covey.data.titles import Titles
 from covey.errors import CoveyError
 from covey.threads import parallel_map
 from covey.wording import counted, listed, quoted
@@ -137,7 +138,7 @@ def with_values(found: Cells, name: str) -> Table:
 
     def read(place: int, likely: CellFormat) -> Column:
         given = CellFormat(decimal=reading.decimal.get(names[place]), day_first=reading.day_first.get(names[place]))  # type: ignore[arg-type]
-        return read_column(cells.column(place), given, likely)
+        return read_column(cells.column(place), given, likely, names[place])
 
     first_guess = CellFormat(decimal=".", day_first=True)
     columns = parallel_map(lambda place: read(place, first_guess), range(len(names)), "Reading the columns")
@@ -183,11 +184,11 @@ def _marks_notes(columns: dict[str, Column]) -> list[str]:
     marked = {name: column.marked for name, column in columns.items() if column.marked}
     below = [name for name, cell in marked.items() if cell.startswith(("<", "≤"))]
     others = [name for name in marked if name not in below]
-    notes = []
+    notes, titles = [], Titles(columns if marked else ())
     if below:
-        notes.append(f"In {listed(below)}, a cell like “{marked[below[0]]}” counts as half its limit.")
+        notes.append(f"In {titles.listed(below)}, a cell like “{marked[below[0]]}” counts as half its limit.")
     if others:
-        notes.append(f"In {listed(others)}, a cell like “{marked[others[0]]}” counts as its number.")
+        notes.append(f"In {titles.listed(others)}, a cell like “{marked[others[0]]}” counts as its number.")
     return notes
 
 

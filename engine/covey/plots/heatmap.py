@@ -7,6 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from covey.plots.style import INK, SCALE, axis, figure_of, plain
+from covey.wording import shortened
 
 DIVERGING = [[0, "rgba(230,159,0,0.8)"], [0.5, "rgba(128,128,128,0.12)"], [1, "rgba(47,134,201,0.8)"]]
 
@@ -41,9 +42,9 @@ def heatmap(
             showgrid=False,
             ticks="",
             tickvals=list(range(len(each))),
-            ticktext=[plain(str(label)[:40]) for label in each],
+            ticktext=[plain(shortened(str(label), most)) for label in each],
         )
-        for name, each in ((title, columns), ("", rows))
+        for name, each, most in ((title, columns, 40), ("", rows, 72))
     )
     return figure_of([trace], x, y | {"autorange": "reversed", "ticklabelstandoff": 6}, 90 + 28 * len(rows))
 

@@ -9,10 +9,12 @@ import plotly.graph_objects as go
 from covey.data.aspects import Aspect, Boxes, Lines, Shares, Trait
 from covey.plots.heatmap import DIVERGING, formatted, heatmap
 from covey.plots.style import axis, colour_of, figure_of, line, notation_settings, plain
+from covey.wording import shortened
 
 _MOST_COLUMNS = 40
 _MOST_CLUSTERS = 20
 _MOST_TICKS = 12
+_LONGEST_NAME = 48
 
 
 def traits_heatmap(
@@ -58,18 +60,18 @@ def _heatmap_row(column: str, traits: list[Trait | None]) -> tuple[str, list[flo
         return (
             column,
             [each.lead if each else np.nan for each in traits],
-            [plain(each.inside) if each else "" for each in traits],
+            [plain(each.cell or each.inside) if each else "" for each in traits],
         )
     names = [level[0] for each in traits[:1] if each for level in each.levels]
     flags = [place for place, name in enumerate(names) if name in ("yes", "1")]
     place = flags[0] if flags and len(names) <= 3 else int(np.abs(levels[:, :, 1]).sum(axis=0).argmax())
     title = "yes" if flags and len(names) <= 3 else names[place]
-    return f"{column[:24]}: {title}", levels[:, place, 1].tolist(), [f"{share:.0%}" for share in levels[:, place, 0]]
+    return f"{column}: {title}", levels[:, place, 1].tolist(), [f"{share:.0%}" for share in levels[:, place, 0]]
 
 
 def distribution_figure(aspect: Aspect, labels: np.ndarray, name_of: Callable[[int], str]) -> go.Figure:
     numbers = np.unique(labels[labels >= 0])[:_MOST_CLUSTERS].tolist()
-    names = [name_of(number)[:45] for number in numbers]
+    names = [shortened(name_of(number), _LONGEST_NAME) for number in numbers]
     match aspect.distribution(labels, numbers):
         case Shares(titles, shares):
             return heatmap(shares, names, titles, formatted(shares, "{:.0%}"))
@@ -77,6 +79,17 @@ def distribution_figure(aspect: Aspect, labels: np.ndarray, name_of: Callable[[i
             return _boxes_figure(aspect.name, boxes, numbers, names)
         case Lines() as lines:
             return _lines_figure(lines, numbers, names)
+
+
+def distribution_caption(aspect: Aspect, labels: np.ndarray) -> str:
+    """How to read its `distribution_figure`."""
+    match aspect.distribution(labels, [int(labels.max())]):
+        case Shares():
+            return "Each percentage is a share of that cluster's rows."
+        case Boxes():
+            return "A box holds the middle half of a cluster's rows, and its whiskers nine tenths."
+        case Lines():
+            return "Each line is the mean of a cluster's rows."
 
 
 def _boxes_figure(title: str, boxes: Boxes, numbers: list[int], names: list[str]) -> go.Figure:
@@ -111,7 +124,14 @@ def silhouette_figure(silhouettes: np.ndarray, labels: np.ndarray, name_of: Call
         own = np.sort(silhouettes[is_scored & (labels == number)])[::-1]
         steps = np.linspace(0, len(own) - 1, min(200, len(own))).astype(int)
         traces.append(
-            line(start + steps, own[steps], name_of(number)[:45], colour_of(number), fill="tozeroy", hoverinfo="y")
+            line(
+                start + steps,
+                own[steps],
+                shortened(name_of(number), _LONGEST_NAME),
+                colour_of(number),
+                fill="tozeroy",
+                hoverinfo="y",
+            )
         )
         start += len(own) + int(is_scored.sum()) // 100
     return figure_of(traces, axis("Rows, by cluster", showticklabels=False, showgrid=False), axis("Silhouette"))

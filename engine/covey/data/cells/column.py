@@ -10,9 +10,10 @@ import pyarrow.compute as pc
 
 from covey.data.cells.clock import is_clock, read_clock
 from covey.data.cells.dates import are_compact_dates, compact_dates, is_date, read_dates
+from covey.data.cells.degrees import are_degrees, has_hemisphere, with_degrees
 from covey.data.cells.formats import CellFormat, Column, column_of, filled_shapes, plain_numbers, unpacked
 from covey.data.cells.lists import are_ticked_codes, are_vectors, read_vectors
-from covey.data.cells.numbers import is_number, read_numbers
+from covey.data.cells.numbers import Numbers, is_number, is_undetected, read_numbers, undetected_rows, undetected_value
 from covey.data.cells.shapes import Shape
 from covey.data.cells.text import as_text
 from covey.data.cells.values import (
@@ -26,6 +27,7 @@ from covey.data.cells.values import (
 )
 from covey.data.cells.words import BLANK_VALUE, FEW_LEVELS, read_words
 from covey.data.matrix import sample_rows
+from covey.data.names import DURATION, LATITUDE, LONGITUDE, words_of
 from covey.wording import counted, listed
 
 _SAMPLE = 300
@@ -33,6 +35,7 @@ _READABLE = 0.8  # the share of filled cells that makes a column numbers or date
 _CODE = r"^(0\d+(\.\d+)?|\d{16,})$"
 _LETTERED_CODE = r"^[A-Z]{1,3}-?\d{4,}$"  # the credit note C536642 among invoice numbers
 _LIKE_A_POWER = re.compile(r"\d+E\d+")  # programs write 1E+05
+_TAKES_HOURS = re.compile(r"\b(hours?|hrs?|hh|sleep|bed|shift|work|worked|office|flight|travel|journey|screen|stay)\b")
 
 
 _UNSET, _USUAL = CellFormat(), CellFormat(decimal=".", day_first=True)
@@ -42,16 +45,22 @@ def kind_of_cell(cell: str) -> str:
     """One of "blank", "number", "text" and "date", which covers times and durations too."""
     if cell.lower() in BLANK_VALUE:
         return "blank"
-    return "date" if is_date(cell) else "number" if is_number(cell) else "date" if is_clock(cell) else "text"
+    if is_date(cell):
+        return "date"
+    if is_number(cell) or has_hemisphere(cell):
+        return "number"
+    return "date" if is_clock(cell) else "text"
 
 
-def read_column(cells: pa.ChunkedArray, given: CellFormat = _UNSET, likely: CellFormat = _USUAL) -> Column:
-    """`given` conventions are obeyed. `likely` ones apply only where the cells leave a doubt."""
+def read_column(
+    cells: pa.ChunkedArray, given: CellFormat = _UNSET, likely: CellFormat = _USUAL, name: str = ""
+) -> Column:
+    """`given` conventions are obeyed. `likely` ones, and the name, count only where the cells leave a doubt."""
     if pa.types.is_dictionary(cells.type) and cells.type.ordered:
         return column_of(cells.to_pandas())
     cells = unpacked(cells)
     typed = typed_values(cells)
-    column = _read_text(as_text(cells), given, likely) if typed is None else column_of(typed)
+    column = _read_text(as_text(cells), given, likely, name) if typed is None else column_of(typed)
     if column.format.type == "number" and not column.format.unit and are_compact_dates(as_numbers(column.values)):
         return column_of(pd.Series(compact_dates(as_numbers(column.values))))
     return column
@@ -69,7 +78,7 @@ def _are_codes(cells: pa.ChunkedArray) -> bool:
     return bool(len(suspects) and pc.any(pc.match_substring_regex(text.take(suspects), _CODE)).as_py())
 
 
-def _read_text(cells: pa.ChunkedArray, given: CellFormat, likely: CellFormat) -> Column:
+def _read_text(cells: pa.ChunkedArray, given: CellFormat, likely: CellFormat, name: str) -> Column:
     sampled = cells if len(cells) <= _SAMPLE else cells.take(sample_rows(len(cells), _SAMPLE))
     sample = [cell for cell in map(str.strip, sampled.to_pylist()) if cell.lower() not in BLANK_VALUE]
     if sample and all(cell.isdecimal() or _LIKE_A_POWER.fullmatch(cell) for cell in sample) and "E" in "".join(sample):
@@ -82,13 +91,14 @@ def _read_text(cells: pa.ChunkedArray, given: CellFormat, likely: CellFormat) ->
         example = next(cell for cell in sample if "," in cell)
         doubt = f"has cells like “{example}”, which are read as ticked options. If they are numbers, change its kind"
         return column_of(read_words(cells))._replace(doubt=doubt)
-    kinds = list(map(kind_of_cell, sample))
+    has_limits = any(cell.startswith(("<", "≤")) for cell in sample)
+    kinds = [kind_of_cell(cell) for cell in sample if not is_undetected(cell, has_limits)]
     if kinds.count("text") > len(kinds) / 2:
         return column_of(read_words(cells))
     tidy, shapes = filled_shapes(cells)
     if not shapes:
         return column_of(read_words(cells))
-    column = _read_measures(tidy, shapes, sample, given, likely)
+    column = _read_measures(tidy, shapes, sample, given, likely, words_of(name))
     if column.format.type in WORDS:
         return column
     filled = np.concatenate([shape.rows for shape in shapes])
@@ -102,11 +112,12 @@ def _read_text(cells: pa.ChunkedArray, given: CellFormat, likely: CellFormat) ->
         return column_of(read_words(cells))
     example = f"“{tidy[unread[0]].as_py()[:40]}” in data row {unread[0] + 1:,}"
     what = f"{counted(len(unread), 'cell')} that cannot be read as {TYPES[column.format.type]}"
-    return column._replace(doubt=f"has {what}, such as {example}. They count as blank")
+    doubt = f"has {what}, such as {example}. They count as blank"
+    return column._replace(doubt=f"{column.doubt}. It also {doubt}" if column.doubt else doubt)
 
 
 def _read_measures(
-    tidy: pa.Array, shapes: list[Shape], sample: list[str], given: CellFormat, likely: CellFormat
+    tidy: pa.Array, shapes: list[Shape], sample: list[str], given: CellFormat, likely: CellFormat, name: str
 ) -> Column:
     """As dates, times, durations or numbers: whichever most of the sample is. Codes and mixed units stay words."""
     date_count, number_count = sum(map(is_date, sample)), sum(map(is_number, sample))
@@ -114,11 +125,31 @@ def _read_measures(
         dates = read_dates(shapes, given.day_first, bool(likely.day_first))
         return column_of(pd.Series(dates.values), day_first=dates.day_first)._replace(is_guess=dates.is_guess)
     numbers = read_numbers(shapes, given.decimal, likely.decimal or ".")
+    if are_degrees(shapes, is_named_so=bool(LATITUDE.search(name) or LONGITUDE.search(name))):
+        return column_of(pd.Series(with_degrees(shapes, numbers.values)), decimal=numbers.decimal, unit="°")
     clock_count = sum(map(is_clock, sample))
-    if clock_count > number_count or (clock_count == number_count > 0 and len(numbers.units) > 1):
-        clock = read_clock(shapes)
-        values = times_of_day(clock.seconds) if clock.is_time_of_day else durations(clock.seconds)
-        return column_of(values, minutes_first=clock.minutes_first)
+    has_clock_units = len(numbers.units) > 1 or "".join(numbers.units).lower() in ("am", "pm")
+    if clock_count > number_count or (clock_count == number_count > 0 and has_clock_units):
+        return _read_times(shapes, sample, name)
+    return _read_quantities(tidy, shapes, numbers)
+
+
+def _read_times(shapes: list[Shape], sample: list[str], name: str) -> Column:
+    clock = read_clock(shapes, likely_minutes_first=bool(DURATION.search(name)) and not _TAKES_HOURS.search(name))
+    values = times_of_day(clock.seconds) if clock.is_time_of_day else durations(clock.seconds)
+    column = column_of(values, minutes_first=clock.minutes_first)
+    if not clock.is_guess:
+        return column
+    example = next((cell for cell in sample if cell.count(":") == 1), "3:45")
+    return column._replace(doubt=f"has cells like “{example}”, which are taken for minutes and seconds")
+
+
+def _read_quantities(tidy: pa.Array, shapes: list[Shape], numbers: Numbers) -> Column:
+    has_limits = numbers.lowest_limited is not None
+    undetected = undetected_rows(shapes, has_limits)
+    stand_in = undetected_value(numbers) if has_limits or len(undetected) else None
+    if stand_in is not None:
+        numbers.values[undetected] = stand_in
     cells, values = pa.chunked_array([tidy]), _whole_if_possible(numbers.values)
     if len(numbers.units) > 1:
         doubt = f"mixes the units {listed(numbers.units)}, so it is read as text" if len(numbers.units) < 5 else ""
@@ -127,8 +158,21 @@ def _read_measures(
     are_open_levels = marked.startswith(tuple("<>≤≥")) and "." not in marked and values.nunique() <= FEW_LEVELS
     if are_open_levels or (numbers.decimal != "," and _are_codes(cells)):
         return column_of(read_words(cells))
-    column = column_of(values, decimal=numbers.decimal, unit="".join(numbers.units))
-    return column._replace(is_guess=numbers.is_guess, leans_to_thousands=numbers.leans_to_thousands, marked=marked)
+    unit = "".join(numbers.units)
+    column = column_of(
+        values, decimal=numbers.decimal, unit=unit, has_multiples=numbers.has_multiples, undetected=stand_in
+    )
+    doubt = ""
+    if numbers.with_and_without_unit:
+        with_unit, bare = (tidy[row].as_py() for row in numbers.with_and_without_unit)
+        doubt = f"has cells like “{with_unit}” beside cells like “{bare}” with no unit. Nothing is converted"
+    elif unit in ("S", "W") and (numbers.values % 1 > 0).any():
+        doubt = f"has the unit {unit}. If that is a hemisphere, name the column latitude or longitude"
+    elif stand_in is not None and len(undetected):
+        doubt = f"has cells like “{tidy[undetected[0]].as_py()}”, which count as {stand_in:g}, or half the lowest limit"
+    return column._replace(
+        is_guess=numbers.is_guess, leans_to_thousands=numbers.leans_to_thousands, marked=marked, doubt=doubt
+    )
 
 
 def _read_plain(cells: pa.ChunkedArray, sample: list[str]) -> Column | None:

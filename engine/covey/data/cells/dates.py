@@ -25,7 +25,7 @@ _YEAR = r"(?P<year>9999|99)"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _TIME = (
     r"(?:(?:t|,? | at )(?P<hour>99?):(?P<minute>99)(?::(?P<second>99)(?:[.,]9+)?)? ?(?P<half>[ap]m)?"
-    r" ?(?:z|utc|gmt|(?P<zone>[+-])(?P<zone_hour>99):?(?P<zone_minute>99)?)?)?"
+    r" ?(?:z|utc|gmt)?(?:(?P<zone>[+-])(?P<zone_hour>99?):?(?P<zone_minute>99)?)?)?"
 )
 _PATTERNS = [
     re.compile(_WEEKDAY + pattern + _TIME)
@@ -33,6 +33,8 @@ _PATTERNS = [
         r"(?P<year>9999)([-/.])(?P<month>99?)\2(?P<day>99?)",
         r"(?P<year>9999)年(?P<month>99?)月(?P<day>99?)日",
         r"(?P<year>9999)-(?P<month>99)",
+        r"(?P<year>9999)[-/ ]?q(?P<quarter>9)",
+        r"q(?P<quarter>9)[-/ ](?P<year>9999)",
         r"(?P<year>9999)(?P<month>99)(?P<day>99)(?=[t ])",
         rf"(?P<first>99?)([-/.]) ?(?P<middle>99?)\2 ?{_YEAR}",
         rf"{_DAY}[-/ ]?{_NAME},?[-/ ]?{_YEAR}",
@@ -101,6 +103,8 @@ def _assemble(words: dict[str, str], fields: dict[str, np.ndarray]) -> np.ndarra
     year = fields["year"]
     if len(words["year"]) == 2:
         year = year + np.where(year < _CENTURY_TURNS, 2000, 1900)
+    if "quarter" in fields:
+        fields = fields | {"month": 3 * fields["quarter"] - 2}
     month = fields["month"] if "month" in fields else _MONTHS[words["name"]]
     hour, minute, second, zone_hour, zone_minute = (
         fields.get(name, 0) for name in ("hour", "minute", "second", "zone_hour", "zone_minute")

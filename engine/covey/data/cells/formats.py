@@ -11,8 +11,9 @@ import pyarrow.compute as pc
 
 from covey.data.cells.clock import read_clock
 from covey.data.cells.dates import compact_dates, read_dates
+from covey.data.cells.degrees import are_degrees, with_degrees
 from covey.data.cells.lists import read_vectors
-from covey.data.cells.numbers import read_numbers
+from covey.data.cells.numbers import read_numbers, undetected_rows
 from covey.data.cells.shapes import Shape, shapes_of
 from covey.data.cells.text import as_text
 from covey.data.cells.values import (
@@ -40,6 +41,9 @@ class CellFormat:
     unit: str = ""
     na_is_code: bool = False
     missing: tuple[float | str, ...] = ()  # codes for "no answer"
+    has_multiples: bool = False  # 5m is five million
+    is_hhmm: bool = False  # as a time of day, 930 is 09:30
+    undetected: float | None = None  # what a cell like <LOD counts as
 
 
 class Column(NamedTuple):
@@ -63,7 +67,7 @@ def read_as(cells: pa.ChunkedArray | pd.Series, format: CellFormat) -> Column:
     typed = cells if isinstance(cells, pd.Series) else typed_values(cells)
     if typed is not None and format.type in WORDS:
         return Column(typed, format)
-    if typed is not None and (values := converted(typed, format.type)) is not None:
+    if typed is not None and (values := converted(typed, format.type, format.is_hhmm)) is not None:
         return Column(values, format)
     text = as_text(unpacked(arrow_of(cells)) if isinstance(cells, pd.Series) else cells)
     if format.type in WORDS:
@@ -93,12 +97,13 @@ def plain_numbers(cells: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:
 
 
 def unpacked(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Without a dictionary, and with each list of words as one cell of choices."""
+    """Without a dictionary, and with each list of words spelled as one: ['Bus', 'Tram']."""
     if pa.types.is_dictionary(cells.type):
         return cells.cast(cells.type.value_type)
     if is_list(cells.type) and typed_values(cells) is None:
         with suppress(pa.ArrowException):
-            return pc.binary_join(cells.cast(pa.list_(pa.string())), ";")
+            items = pc.binary_join(cells.cast(pa.list_(pa.string())), '", "')
+            return pc.binary_join_element_wise('["', items, '"]', "")
     return cells
 
 
@@ -116,13 +121,19 @@ def _read_as_measures(cells: pa.ChunkedArray, format: CellFormat) -> Column:
         values = np.where(np.isnat(dates.values), compact, dates.values)
         return Column(pd.Series(values), replace(format, day_first=dates.day_first))
     if format.type != "number":
-        clock = read_clock(shapes, format.minutes_first)
+        clock = read_clock(shapes, format.minutes_first if format.type == "duration" else False)
         as_type = times_of_day if format.type == "time" else durations
         return Column(as_type(clock.seconds), replace(format, minutes_first=clock.minutes_first))
-    numbers = read_numbers(shapes, format.decimal, ".", format.unit)
-    if np.isnan(numbers.values).all():  # a column of 0 and 1 may come back as yes and no
+    has_multiples = format.has_multiples if format.has_multiples or format.unit else None
+    numbers = read_numbers(shapes, format.decimal, ".", format.unit, has_multiples)
+    values = numbers.values
+    if format.unit == "°" or (not format.unit and are_degrees(shapes)):
+        return Column(pd.Series(with_degrees(shapes, values)), format)
+    if format.undetected is not None:
+        values[undetected_rows(shapes, beside_limits=True)] = format.undetected
+    if np.isnan(values).all():  # a column of 0 and 1 may come back as yes and no
         return Column(pd.Series(as_numbers(read_booleans(cells))), format)
-    return Column(pd.Series(numbers.values), replace(format, decimal=numbers.decimal, unit=" ".join(numbers.units)))  # type: ignore[arg-type]
+    return Column(pd.Series(values), replace(format, decimal=numbers.decimal, unit=" ".join(numbers.units)))  # type: ignore[arg-type]
 
 
 def filled_shapes(cells: pa.ChunkedArray) -> tuple[pa.Array, list[Shape]]:

@@ -54,6 +54,13 @@ def times_of_day(seconds: np.ndarray) -> pd.Series:
     return _in_arrow(pa.array(whole, mask=is_blank).cast(pa.time32("s")))
 
 
+def hhmm_seconds(numbers: np.ndarray) -> np.ndarray:
+    """930 is 09:30. A number that is no such time is NaN."""
+    hours, minutes = np.divmod(numbers, 100)
+    is_time = (numbers >= 0) & (numbers <= 2400) & (minutes < 60) & (minutes % 1 == 0)
+    return np.where(is_time, 3600 * hours + 60 * minutes, np.nan)
+
+
 def durations(seconds: np.ndarray) -> pd.Series:
     known = np.where(np.abs(seconds) < _LONGEST_DURATION, seconds, np.nan)
     return pd.Series(np.rint(known * 1000).astype("timedelta64[ms]"))
@@ -87,7 +94,7 @@ def is_list(stated: pa.DataType) -> bool:
     return pa.types.is_list(stated) or pa.types.is_large_list(stated) or pa.types.is_fixed_size_list(stated)
 
 
-def converted(values: pd.Series, wanted: str) -> pd.Series | None:
+def converted(values: pd.Series, wanted: str, is_hhmm: bool = False) -> pd.Series | None:
     """Typed values as another type, where one stands for the other."""
     match type_of(values), wanted:
         case (own, _) if own == wanted:
@@ -102,6 +109,8 @@ def converted(values: pd.Series, wanted: str) -> pd.Series | None:
             return durations(as_numbers(values))
         case ("duration", "time"):
             return times_of_day(as_numbers(values))
+        case ("number", "time") if is_hhmm:
+            return times_of_day(hhmm_seconds(as_numbers(values)))
         case ("number", "time"):  # hours
             return times_of_day(as_numbers(values) * 3600)
         case ("date", "time"):

@@ -26,6 +26,7 @@ _NO_VALUE = re.compile(
     r"|refused|declined|withheld|pending|absent|trace|tb[acd]|n[./]?[dkr]\.?|bdl"
     r"|(<|below ) ?lo[dq]|([<>≤≥~]|about|approx\.?|ca\.) ?[\d.,]+"
 )
+_YEAR = re.compile(r"(18|19|20)\d\d|2100")
 _QUESTION = re.compile(r"\S+ \S+.*\?")
 _COMMENT = re.compile(r"#|//|.*:$|(exported|generated|created|printed) (by|on|at|from)\b", re.IGNORECASE)
 
@@ -160,8 +161,9 @@ class Head:
         return heads_groups(upper, lower, self._merged_across[self.places[at]])
 
     def _names_the_index(self, top: int, at: int) -> bool:
-        """Under grouped columns, pandas gives the first column's name a row of its own."""
-        is_alone = self.filled[at] == 1 and self.kinds[at, 0] == "text"
+        """Under grouped columns, the first column's name may have a row of its own, or share one with units."""
+        others = self.rows[at][1:]
+        is_alone = self.kinds[at, 0] == "text" and all(_UNIT.fullmatch(cell.lower()) for cell in others if cell)
         return is_alone and not any(row[0] for row in self.rows[top:at]) and not self._is_familiar(at)
 
     def _describes(self, at: int, header: int) -> bool:
@@ -191,11 +193,13 @@ class Head:
         return list(map(int, cells)) if all(cell.isdecimal() and len(cell) < 20 for cell in cells) else []
 
     def _are_years(self, at: int) -> bool:
-        def has_years(row: int) -> bool:
-            values = self._numbers(row)
-            return len(values) > 1 and min(values) >= 1800 and max(values) <= 2100
+        """Whether the row's only values are years, in columns that go on to hold something else."""
+        places = np.flatnonzero((self.kinds[at] == self.usual) & self.valued)
 
-        return has_years(at) and not any(map(has_years, range(at + 1, len(self.rows))))
+        def has_years(row: int) -> bool:
+            return all(_YEAR.fullmatch(self.rows[row][place]) for place in places)
+
+        return len(places) > 1 and has_years(at) and not any(map(has_years, range(at + 1, len(self.rows))))
 
     def _is_numbered(self, at: int) -> bool:
         """Columns named by years, or 0, 1, 2 as pandas leaves them."""

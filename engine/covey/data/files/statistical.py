@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyreadstat
 
+from covey.data.cells.answers import is_no_answer
 from covey.data.cells.text import as_text
 from covey.data.limits import MOST_SHEET_CELLS, check_bytes, check_shape
 from covey.errors import CoveyError
@@ -20,6 +21,7 @@ from covey.wording import counted
 _STARTS = {"SPSS": re.compile(rb"\$FL[23]@\(#\)"), "Stata": re.compile(rb"<stata_dta>|[f-s][\x01\x02]\x01")}
 _READERS: dict[str, Callable[..., Any]] = {"SPSS": pyreadstat.read_sav, "Stata": pyreadstat.read_dta}
 _DAY = 86_400
+_OUTCOMES = ("refused", "declined")  # of an application or a payment
 
 
 class _Clock(NamedTuple):
@@ -76,20 +78,21 @@ def read_variables(data: bytes, package: str, encoding: str | None) -> Variables
         report("Reading the variables", place / width)
         shown[name], meant[name] = _variable(columns.pop(name), name, about)
         missing += meant[name].null_count - shown[name].null_count
-    note = f"The file declares the codes in {counted(missing, 'cell')} as missing, so they count as blank."
+    note = f"The file declares or labels the codes in {counted(missing, 'cell')} as missing, so they count as blank."
     return Variables(pa.table(shown), pa.table(meant), [note] if missing else [])
 
 
 def _variable(cells: list[Any], name: str, about: Any) -> tuple[pa.Array, pa.Array]:
     """As shown and as meant. The work is done on the distinct codes."""
     is_text = about.readstat_variable_types[name] == "string"
-    ranges = about.missing_ranges.get(name, [])
+    ranges, labels = about.missing_ranges.get(name, []), about.variable_value_labels.get(name, {})
+    is_ordered = about.variable_measure.get(name) in ("ordinal", "scale")
+    unanswered = _unanswered(labels, is_ordered)
 
     def is_missing(code: Any) -> bool:
         is_letter = isinstance(code, str) and not is_text  # Stata's .a to .z
-        return is_letter or any(each["lo"] <= code <= each["hi"] for each in ranges)
+        return is_letter or code in unanswered or any(each["lo"] <= code <= each["hi"] for each in ranges)
 
-    labels = about.variable_value_labels.get(name, {})
     codes = [code for code in dict.fromkeys(cells) if code is not None and code == code]
     places = {code: place for place, code in enumerate(codes)}
     rows = pa.array(map(places.get, cells), pa.int32())
@@ -106,10 +109,19 @@ def _variable(cells: list[Any], name: str, about: Any) -> tuple[pa.Array, pa.Arr
     titles = _titles([*codes, *named], labels, is_text)
     shown = pa.array([titles[code] for code in codes], pa.string())
     meant = pc.if_else(is_valid, shown, None).take(rows)
-    if about.variable_measure.get(name) in ("ordinal", "scale"):
+    if is_ordered:
         levels = pa.array([titles[code] for code in sorted((named | valid) - {""})], pa.string())
         meant = pa.DictionaryArray.from_arrays(pc.index_in(meant, levels), levels, ordered=True)
     return shown.take(rows), meant
+
+
+def _unanswered(labels: dict[Any, str], is_ordered: bool) -> set[Any]:
+    """The codes that are labelled as no answer. But 2 = Refused beside 1 = Granted is an outcome."""
+    codes = {code for code, label in labels.items() if is_no_answer(label)}
+    if is_ordered:
+        return codes
+    following = {code + 1 for code in labels.keys() - codes if not isinstance(code, str)}
+    return {code for code in codes if code not in following or labels[code].lower() not in _OUTCOMES}
 
 
 def _are_anchors(named: set[float], valid: set[float]) -> bool:

@@ -82,6 +82,10 @@ class Kind(ABC):
         """By column: the rows that `encode` has to fill."""
         return {name: values[name].isna().to_numpy() for name in self.columns}
 
+    def is_unusable(self, values: Values) -> bool:
+        """Whether one of its columns has no cell that `encode` can use."""
+        return any(rows.all() for rows in self.blanks(values).values())
+
     def stand_ins(self, values: Values) -> np.ndarray | None:
         """Where `encode` has put them, by row and by one or all of `names`. Rows like these do better."""
         return np.column_stack(list(self.blanks(values).values()))

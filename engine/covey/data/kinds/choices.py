@@ -16,6 +16,8 @@ from covey.data.kinds.category import levels_of
 _SEPARATORS = (";", "|", "\n", ",", "/", "+", " ")
 _AROUND = " \t\r[]{}'\""
 _MOST_OPTIONS = 60
+_LIST = re.compile(r"\[.*\]|\{[^:]*\}", re.DOTALL)  # as Python, JSON and PostgreSQL write them
+_LIST_ITEM = re.compile(r"""\s*(?:"([^"]*)"|'([^']*)'|([^,;|]+))""")
 _CODES = re.compile(r"\d+([.,; ]+\d+)*")
 
 
@@ -35,7 +37,10 @@ class Choices(Kind):
     def recognise(cls, name: str, values: pd.Series) -> Self | None:
         if type_of(values) not in WORDS:
             return None
-        cells = list(map(str, head_of(values).unique()))
+        head = head_of(values)
+        cells = list(map(str, head.unique()))
+        if _are_lists(cells, len(head)):
+            return cls((name,), ",")
         separator = next((each for each in _SEPARATORS if _are_combinations(cells, each)), None)
         return cls((name,), separator) if separator else None
 
@@ -59,6 +64,9 @@ class Choices(Kind):
 
     def blanks(self, values: Values) -> dict[str, np.ndarray]:
         return {}  # a blank ticks nothing
+
+    def is_unusable(self, values: Values) -> bool:
+        return bool(self.unseen(values)) and not self._ticks(values, self.options).any()
 
     def stand_ins(self, values: Values) -> None:
         return None
@@ -97,10 +105,21 @@ class Choices(Kind):
 
 def _split(cell: str, separator: str) -> list[str]:
     """A comma in brackets belongs to its option: "Social media (Facebook, TikTok)"."""
+    if _LIST.fullmatch(cell) and separator == ",":
+        return [option for parts in _LIST_ITEM.findall(cell[1:-1]) if (option := "".join(parts).strip())]
     if _CODES.fullmatch(cell):
         return re.findall(r"\d+", cell)
     parts = re.split(rf"{re.escape(separator)}(?![^(]*\))", cell) if "(" in cell else cell.split(separator)
     return [option for part in parts if (option := part.strip(_AROUND))]
+
+
+def _are_lists(cells: list[str], rows: int) -> bool:
+    """Unless they hold measurements, or codes that never recur, such as GUIDs in braces."""
+    if not cells or not all(map(_LIST.fullmatch, cells)):
+        return False
+    options = Counter(option for cell in cells for option in _split(cell, ","))
+    recur = len(cells) < rows or len(options) < options.total()
+    return recur and not any(re.fullmatch(r"-?\d*\.\d+|[\[{].*", option) for option in options)
 
 
 def _are_combinations(cells: list[str], separator: str) -> bool:

@@ -25,6 +25,9 @@ _FEWEST_UNNAMED = 8  # where only their smoothness shows a sequence
 _STRETCHES = 6
 _FITTED_CELLS = 2_000_000
 _CALENDAR = "|".join([*calendar.month_name[1:], *calendar.month_abbr[1:], *calendar.day_name, *calendar.day_abbr])
+_PLACES = {
+    name.lower(): place for names in (calendar.month_abbr, calendar.day_abbr) for place, name in enumerate(names)
+}
 _STEP = re.compile(rf"(?<![a-z])({_CALENDAR})(?![a-z])|\d+(\.\d+)?", re.IGNORECASE)
 _PERIOD = re.compile(
     rf"(?<![a-z])(hour|hr|h|day|week|wk|month|year|quarter|period|minute|time|t|{_CALENDAR})(?![a-z])|(?<!\d)(19|20)\d\d(?!\d)",
@@ -54,11 +57,11 @@ class Curve(Kind):
         for pattern, run in groupby(features, lambda each: isinstance(each, Number) and _STEP.sub("#", each.name)):
             names = tuple(each.name for each in run)
             if pattern and len(names) >= _FEWEST_PERIODS and (_are_periods(names) or _is_smooth(names, values)):
-                yield cls(names)
+                yield cls(_in_sequence(names))
 
     @classmethod
     def chosen(cls, names: list[str], values: Values) -> list[Self]:
-        return [cls(tuple(names))]
+        return [cls(_in_sequence(tuple(names)))]
 
     def fit(self, values: Values, scaling: Scaling) -> Self:
         points = self._points(values)
@@ -96,6 +99,21 @@ class Curve(Kind):
 
     def _points(self, values: Values) -> np.ndarray:
         return np.column_stack([as_numbers(values[name]) for name in self.columns])
+
+
+def _in_sequence(names: tuple[str, ...]) -> tuple[str, ...]:
+    """A pivot table sorts its columns as text, which puts Apr first, and week 10 before week 2."""
+
+    def position(name: str) -> tuple[list[float], ...]:
+        steps = [step[0].lower() for step in _STEP.finditer(name)]
+        numbers = [float(step) for step in steps if not step.isalpha()]
+        places = [float(_PLACES[step[:3]]) for step in steps if step.isalpha()]
+        years = [number for number in numbers if number >= 1900] if len(steps) > 1 else []
+        return years, places, numbers
+
+    is_sorted_as_text = list(names) == sorted(names)
+    is_one_pattern = len({_STEP.sub("#", name) for name in names}) == 1
+    return tuple(sorted(names, key=position)) if is_sorted_as_text and is_one_pattern else names
 
 
 def _are_periods(names: tuple[str, ...]) -> bool:

@@ -7,18 +7,15 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from covey.data.cells.clock import DAY
+from covey.data.cells.clock import DAY, STOPWATCH_HOURS
 from covey.data.cells.values import as_numbers, type_of
 from covey.data.kinds.base import Values
 from covey.data.kinds.number import Quantity
-from covey.data.names import words_of
+from covey.data.names import DURATION, words_of
 from covey.data.notation import Notation, Ticks
 
-_NAME = re.compile(
-    r"\b(duration|elapsed|length|wait|waiting|handle|handling|pace|lap|spent|runtime|talk|hold|delay|worked"
-    r"|(total|avg|average|mean|chip|net|run|cycle|response|watch|screen|travel) time|time (on|to|in) \w+)\b"
-)
-_NEVER_LATER = 4 * 3600  # times that all lie before 04:00 come from a stopwatch
+_RACE = re.compile(r"\b(finish|finishing|gun|race|official) time\b")
+_RACE_HOURS = 10  # a working day has a finish time too, but a later one
 
 
 @dataclass(frozen=True)
@@ -32,8 +29,10 @@ class Duration(Quantity):
     def recognise(cls, name: str, values: pd.Series) -> Self | None:
         """0:03:25 is spelled as a time of day is."""
         if type_of(values) == "time":
-            is_short = not (as_numbers(values) >= _NEVER_LATER).any()
-            return cls((name,)) if is_short or _NAME.search(words_of(name)) else None
+            words = words_of(name)
+            hours = _RACE_HOURS if _RACE.search(words) else STOPWATCH_HOURS
+            is_short = not (as_numbers(values) >= 3600 * hours).any()
+            return cls((name,)) if is_short or DURATION.search(words) else None
         return super().recognise(name, values)
 
     def notation(self, unit: str = "") -> Notation:

@@ -7,20 +7,22 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from covey.data.aspects import Amounts, Aspect, Boxes, Condition, Lines, Shares, Trait, Traits, rank_leads
-from covey.data.cells.values import as_numbers
+from covey.data.cells.values import as_numbers, type_of
 from covey.data.kinds.base import Axis, Kind, Scaling, Values, block_unit
 from covey.data.kinds.number import Number
-from covey.data.names import words_of
+from covey.data.kinds.vector import block_of, usual_length
+from covey.data.names import LATITUDE, LONGITUDE, words_of
 from covey.data.notation import Notation, Ticks, emptiest_point, unwrapped
 from covey.errors import CoveyError
-from covey.wording import figure, listed
+from covey.wording import figure, listed, share
 
 _EARTH_RADIUS = 6371.0  # km
 _BEARING_SHARE = 0.8  # of its lead, so that a name starts with where the cluster is
-_LATITUDE = re.compile(r"latitude|latitud|breitengrad|(?<![a-z])lat(?![a-z])")
-_LONGITUDE = re.compile(r"longitude|longitud|l(ä|ae)ngengrad|(?<![a-z])(long?|lng)(?![a-z])")
+_LOCATION = re.compile(r"\b(geo ?)?(location|loc|coordinates?|coords?|gps|geo|point|place|lat ?(lon|long|lng))\b")
+_NEAR = 0.8  # the share of a cluster that its radius holds, before rounding
 
 
 @dataclass(frozen=True)
@@ -30,36 +32,60 @@ class Place(Kind):
     key = "place"
     title = "Place"
     reason = "Counts as a place, in kilometres"
-    reads = ("number",)
+    reads = ("number", "vector")
     keeps_its_unit_alone = True
 
     middle: tuple[float, float] = (0.0, 0.0)  # latitude and longitude
     west: float = -180.0  # the longitude at which a chart begins
     unit: float = 1.0
+    in_one_cell: bool = False
+    longitude_first: bool = False  # in that cell
 
     @property
     def name(self) -> str:
         return " and ".join(self.columns)
 
+    @property
+    def is_whole(self) -> bool:
+        return self.in_one_cell or len(self.columns) == 2
+
+    @classmethod
+    def recognise(cls, name: str, values: pd.Series) -> Self | None:
+        """Cells like "40.713, -74.006", under a name that says what they are."""
+        if type_of(values) != "vector" or usual_length(values) != 2:
+            return None
+        words = words_of(name)
+        is_named = _LOCATION.search(words) or (LATITUDE.search(words) and LONGITUDE.search(words))
+        place = cls._in_one_cell(name, values)
+        return place if is_named and place._is_in_degrees({name: values}) else None
+
     @classmethod
     def gather(cls, features: list[Kind], values: Values) -> Iterator[Self]:
         for pair in _pairs([each.name for each in features if isinstance(each, Number)]):
-            latitudes, _ = _degrees(values, pair)
-            is_filled = values[pair[0]].notna() & values[pair[1]].notna()
-            if is_filled.any() and (~np.isnan(latitudes)).sum() >= 0.9 * is_filled.sum():
+            if cls(pair)._is_in_degrees(values):
                 yield cls(pair)
 
     @classmethod
     def chosen(cls, names: list[str], values: Values) -> list[Self]:
         """Where their names do not tell, the latitude comes first."""
-        pairs = _pairs(names)
-        rest = [name for name in names if not any(name in pair for pair in pairs)]
-        return [cls(pair) for pair in pairs] + [cls(tuple(rest[at : at + 2])) for at in range(0, len(rest), 2)]
+        whole = [cls._in_one_cell(name, values[name]) for name in names if type_of(values[name]) == "vector"]
+        halves = [name for name in names if type_of(values[name]) != "vector"]
+        pairs = _pairs(halves)
+        rest = [name for name in halves if not any(name in pair for pair in pairs)]
+        return [*whole, *map(cls, pairs), *(cls(tuple(rest[at : at + 2])) for at in range(0, len(rest), 2))]
+
+    @classmethod
+    def _in_one_cell(cls, name: str, values: pd.Series) -> Self:
+        """GeoJSON puts the longitude first. Only the name, or a number beyond 90, can show that."""
+        latitude, longitude = LATITUDE.search(words_of(name)), LONGITUDE.search(words_of(name))
+        is_named_so = bool(latitude and longitude and longitude.start() < latitude.start())
+        first, second = (np.abs(block_of(values, 2)) > 90).sum(axis=0)
+        return cls((name,), in_one_cell=True, longitude_first=is_named_so or bool(first > second))
 
     def fit(self, values: Values, scaling: Scaling) -> Self:
-        if len(self.columns) != 2:
+        if not self.is_whole:
             raise CoveyError(f"A place needs a latitude and a longitude. Give the partner of “{self.name}” that kind.")
-        latitudes, longitudes = _degrees(values, self.columns)
+        latitudes, longitudes = self._degrees(values)
         is_known = ~np.isnan(latitudes)
         if not is_known.any():
             raise CoveyError(f"{listed(self.columns)} hold no latitudes and longitudes in degrees.")
@@ -70,21 +96,23 @@ class Place(Kind):
 
     def encode(self, values: Values) -> np.ndarray:
         """East, north and up from the middle, where a blank goes."""
-        points = _on_the_globe(*_degrees(values, self.columns)) @ self._frame.T - [0, 0, _EARTH_RADIUS]
+        points = _on_the_globe(*self._degrees(values)) @ self._frame.T - [0, 0, _EARTH_RADIUS]
         return np.nan_to_num(points) / self.unit
 
     def names(self) -> list[str]:
-        return [f"{self.columns[1]} (east)", f"{self.columns[0]} (north)", f"{self.name} (curvature)"]
+        return [f"{self.columns[-1]} (east)", f"{self.columns[0]} (north)", f"{self.name} (curvature)"]
 
     def blanks(self, values: Values) -> dict[str, np.ndarray]:
-        return {self.columns[0]: np.isnan(_degrees(values, self.columns)[0])}
+        return {self.columns[0]: np.isnan(self._degrees(values)[0])}
 
     def aspects(self, values: Values, unit: str) -> list[Aspect]:
-        latitudes, longitudes = _degrees(values, self.columns)
+        if not self.is_whole:
+            return []
+        latitudes, longitudes = self._degrees(values)
         return [
             _Vicinity(self.name, latitudes, longitudes),
-            _Bearings(self.columns[0], latitudes, _Latitudes()),
-            _Bearings(self.columns[1], unwrapped(longitudes, self.west, 360), _Longitudes()),
+            _Bearings(self._titles[0], latitudes, _Latitudes()),
+            _Bearings(self._titles[1], unwrapped(longitudes, self.west, 360), _Longitudes()),
         ]
 
     def axes(self) -> list[Axis]:
@@ -102,12 +130,30 @@ class Place(Kind):
             return degrees(block)[0] / northwards
 
         return [
-            Axis(self.columns[1], east, lambda flat: flat * eastwards, _Longitudes(), eastwards, True),
-            Axis(self.columns[0], north, lambda flat: flat * northwards, _Latitudes(), northwards, True),
+            Axis(self._titles[1], east, lambda flat: flat * eastwards, _Longitudes(), eastwards, True),
+            Axis(self._titles[0], north, lambda flat: flat * northwards, _Latitudes(), northwards, True),
         ]
 
     def remarks(self) -> list[str]:
-        return ["Read {} as a place, with distances in kilometres."]
+        order = f"the {'longitude' if self.longitude_first else 'latitude'} first and " if self.in_one_cell else ""
+        return [f"Read {{}} as a place, with {order}distances in kilometres."]
+
+    @property
+    def _titles(self) -> tuple[str, ...]:
+        return (f"{self.name} latitude", f"{self.name} longitude") if self.in_one_cell else self.columns
+
+    def _degrees(self, values: Values) -> tuple[np.ndarray, np.ndarray]:
+        """Both are blank where either is blank or impossible."""
+        if self.in_one_cell:
+            latitudes, longitudes = block_of(values[self.name], 2).T[:: -1 if self.longitude_first else 1]
+        else:
+            latitudes, longitudes = (as_numbers(values[name]) for name in self.columns)
+        is_possible = (np.abs(latitudes) <= 90) & (np.abs(longitudes) <= 360)
+        return np.where(is_possible, latitudes, np.nan), np.where(is_possible, longitudes, np.nan)
+
+    def _is_in_degrees(self, values: Values) -> bool:
+        filled = np.all([values[name].notna() for name in self.columns], axis=0).sum()
+        return bool(filled and (~np.isnan(self._degrees(values)[0])).sum() >= 0.9 * filled)
 
     @cached_property
     def _frame(self) -> np.ndarray:
@@ -123,16 +169,9 @@ def _pairs(names: list[str]) -> list[tuple[str, str]]:
     named = [name for name in names if "l" in name.lower() or "breit" in name.lower()]
     latitudes, longitudes = (
         {pattern.sub("", words_of(name)): name for name in named if pattern.search(words_of(name))}
-        for pattern in (_LATITUDE, _LONGITUDE)
+        for pattern in (LATITUDE, LONGITUDE)
     )
     return [(name, longitudes[rest]) for rest, name in latitudes.items() if rest in longitudes]
-
-
-def _degrees(values: Values, columns: tuple[str, ...]) -> tuple[np.ndarray, np.ndarray]:
-    """Both are blank where either is blank or impossible."""
-    latitudes, longitudes = (as_numbers(values[name]) for name in columns)
-    is_possible = (np.abs(latitudes) <= 90) & (np.abs(longitudes) <= 360)
-    return np.where(is_possible, latitudes, np.nan), np.where(is_possible, longitudes, np.nan)
 
 
 def _on_the_globe(latitudes: np.ndarray, longitudes: np.ndarray) -> np.ndarray:
@@ -191,8 +230,10 @@ class _Vicinity(Aspect):
             distances = _kilometres(points, _on_the_globe(latitude, longitude)[0])
             where = f"{_Latitudes().show(latitude[0].round(digits))} {_Longitudes().show(longitude[0].round(digits))}"
             stem, lead = _stem(self.name.partition(" and ")[0]), -rank_leads(distances, np.where(is_own, 0, -1))[0]
-            inside, overall = (f"{figure(np.median(each))} km away" for each in (distances[is_own], distances))
-            traits[cluster] = Trait(self.name, max(0.0, float(lead)), f"{stem} near {where}".strip(), inside, overall)
+            radius = float(f"{np.quantile(distances[is_own], _NEAR):.2g}")
+            inside, overall = (share(float(np.mean(each <= radius))) for each in (distances[is_own], distances))
+            phrase, brief = f"{stem} within {figure(radius)} km of {where}".strip(), f"{stem} near {where}".strip()
+            traits[cluster] = Trait(self.name, max(0.0, float(lead)), phrase, inside, overall, brief=brief, cell=where)
         return {self.name: traits}
 
     def conditions(self) -> Iterator[Condition]:
@@ -213,4 +254,4 @@ def _kilometres(points: np.ndarray, towards: np.ndarray) -> np.ndarray:
 
 
 def _stem(name: str) -> str:
-    return _LONGITUDE.sub("", _LATITUDE.sub("", words_of(name))).strip()
+    return LONGITUDE.sub("", LATITUDE.sub("", words_of(name))).strip()

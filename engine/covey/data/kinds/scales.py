@@ -1,15 +1,12 @@
-"""The order of the common worded scales, and of bands like 18-24."""
+"""The order of the common worded scales."""
 
 import re
 from collections.abc import Callable, Collection
 
+from covey.data.kinds.bands import band_ranks
+
 Ranker = Callable[[str], float | None]
 
-NO_ANSWER = re.compile(
-    r"(i )?(don't|do not|dont) know.*|dk|not (sure|applicable|given|stated|answered|asked)|unsure|unknown|refused"
-    r"|no (opinion|answer|response|experience)|(i'd |i )?(prefer|rather) not.*|(can't|cannot) (say|choose|remember)"
-    r"|does not apply|doesn't apply|missing|skipped|declined.*"
-)
 _LADDERS = (  # levels that share a rung are synonyms
     "never,not at all,none of the time|almost never,hardly ever|very rarely,very seldom"
     "|rarely,seldom,a little of the time|occasionally,once in a while,several days"
@@ -52,16 +49,12 @@ _ANY_STRENGTH = "|".join(sorted(filter(None, _STRENGTHS), key=len, reverse=True)
 _GRADED = re.compile(rf"(?:(?P<before>{_ANY_STRENGTH}) )?(?P<stem>[a-z]+)(?: (?P<after>{_ANY_STRENGTH}))?")
 _MIDDLE = re.compile(r"neutral|neither.*|undecided|indifferent|uncertain|(about )?the same|average")
 _NUMBERED = re.compile(r"\(?(?P<number>\d+)(\)? ?[-–=:.)]? ?(?P<label>[a-z(].*))?")
-_AMOUNT = r"[$€£]? ?(\d[\d,]*(?:\.\d+)?) ?(k\b)?"
-_BAND = re.compile(
-    rf"(?P<under>(?:under|less than|below|fewer than|up to|<=?|≤) ?)?(?P<over>(?:over|more than|above|>=?|≥) ?)?"
-    rf"{_AMOUNT}%?(?P<end> ?(?:-|–|to) ?{_AMOUNT}| ?\+|(?: [a-z]+)? (?:or|and) [a-z]+)?[a-z %]*"
-)
+_NUMBER_LAST = re.compile(r"(.+) \((\d+)\)")
 
 
 def order_of(levels: Collection[str]) -> list[str] | None:
     """These levels, in lower case, from low to high. None unless they all lie on one scale."""
-    for rank in (*map(_on_ladder, _LADDERS), _by_strength(levels), _by_number(levels), _by_band(levels)):
+    for rank in (*map(_on_ladder, _LADDERS), _by_strength(levels), _by_band(levels), _by_number(levels)):
         ranks = {level: rank(level) for level in levels}
         if None not in ranks.values() and len(set(ranks.values())) == len(levels) >= 2:
             return sorted(levels, key=lambda level: ranks[level] or 0)
@@ -96,8 +89,8 @@ def _is_opposite(stem: str, positive: str) -> bool:
 
 
 def _by_number(levels: Collection[str]) -> Ranker:
-    """ "1 - Poor", "2", "3 - Good". The labels must be a scale too, since codes also number what has no order."""
-    parts = {level: _NUMBERED.fullmatch(level) for level in levels}
+    """ "1 - Poor", "2", "Good (3)". The labels must be a scale too, since codes also number what has no order."""
+    parts = {level: _NUMBERED.fullmatch(_NUMBER_LAST.sub(r"\2 - \1", level)) for level in levels}
     labels = [each["label"].strip("()") for each in parts.values() if each and each["label"]]
     if None in parts.values() or len(labels) < 2 or any(map(_NUMBERED.fullmatch, labels)):
         return _nowhere
@@ -107,15 +100,7 @@ def _by_number(levels: Collection[str]) -> Ranker:
 
 
 def _by_band(levels: Collection[str]) -> Ranker:
-    """ "Under 18", "18-24", "65+"; or 1, 2, "3+"."""
-    ranks, is_open = {}, False
-    for level in levels:
-        band = _BAND.fullmatch(level)
-        if band:
-            start = float(band[3].replace(",", "")) * (1000 if band[4] or (band[7] and not band[4]) else 1)
-            ranks[level] = start + (-0.25 if band["under"] else 0.25 if band["over"] else 0)
-            is_open |= bool(band["under"] or band["over"] or band["end"])
-    return (ranks | {"none": -1.0}).get if is_open else _nowhere
+    return band_ranks(levels).get
 
 
 def _nowhere(level: str) -> None:

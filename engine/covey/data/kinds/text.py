@@ -1,5 +1,7 @@
 """Free text, by TF-IDF and its leading singular vectors (latent semantic analysis)."""
 
+import re
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -13,13 +15,15 @@ from covey.data.kinds.base import Kind, Scaling, Values, block_unit, head_of
 from covey.data.kinds.vector import COUNTS_AS
 from covey.data.matrix import sample_rows
 from covey.errors import CoveyError
+from covey.wording import singular
 
 _TOPICS = 12  # more give rare words a say, which blurs the groups
 _FITTED_ROWS = 20_000
 _MOST_WORDS = 5000
 _DESCRIBED_WORDS = 400
 _WORDS_OF_PROSE = 4.5
-_WORD = r"(?u)\b[^\W\d_]{2,}\b(?!['’]t)"  # no numbers, and no "don" from "don't"
+# A hyphenated word is one word. There are no numbers, and no "don" from "don't".
+_WORD = re.compile(r"\b(?:[^\W\d_]+(?:-[^\W\d_]+)+|[^\W\d_]{2,})\b(?!['’]t)")
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,7 @@ class Text(Kind):
         texts = sorted(_texts(values[self.name].iloc[sample_rows(len(values[self.name]), _FITTED_ROWS)]))
         tf_idf = TfidfVectorizer(sublinear_tf=True, **_wording(_MOST_WORDS))
         try:
-            weights = tf_idf.fit_transform(texts)
+            weights = tf_idf.fit_transform(_words(texts))
             svd = TruncatedSVD(min(_TOPICS, min(weights.shape) - 1), algorithm="arpack", random_state=0).fit(weights)
         except ValueError:
             raise CoveyError(f"The texts in “{self.name}” share too few words to be compared.") from None
@@ -71,7 +75,7 @@ class Text(Kind):
 
         counter = CountVectorizer(binary=True, **_wording(_DESCRIBED_WORDS))
         try:
-            has = counter.fit_transform(_texts(values[self.name])).astype(bool).toarray()
+            has = counter.fit_transform(_words(_texts(values[self.name]))).astype(bool).toarray()
         except ValueError:  # no word recurs
             return []
         return [Tags(self.name, has, counter.get_feature_names_out().tolist(), "mentions", "does not mention")]
@@ -87,8 +91,8 @@ class Text(Kind):
         """At length 1, so that a long text and a short one on the same subject lie together."""
         from sklearn.feature_extraction.text import CountVectorizer
 
-        counter = CountVectorizer(vocabulary=self.words, dtype=np.float64, token_pattern=_WORD)
-        counts = counter.transform(texts)
+        counter = CountVectorizer(vocabulary=self.words, dtype=np.float64, analyzer=list)
+        counts = counter.transform(_words(texts, set(self.words)))
         counts.data = 1 + np.log(counts.data)
         points = counts @ self._topics
         return points / np.linalg.norm(points, axis=1, keepdims=True).clip(1e-12)
@@ -109,5 +113,16 @@ def _texts(values: pd.Series) -> list[str]:
     return values.astype(str).fillna("").tolist()
 
 
+def _words(texts: list[str], known: Collection[str] | None = None) -> list[list[str]]:
+    """Without common words. A plural becomes its singular only if that is known, so "James" and "sales" survive."""
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    lists = [[word for word in _WORD.findall(text.lower()) if word not in ENGLISH_STOP_WORDS] for text in texts]
+    found = {word for words in lists for word in words}
+    known = found if known is None else known
+    singulars = {word: singular(word) for word in found if singular(word) in known}
+    return [[singulars.get(word, word) for word in words] for words in lists]
+
+
 def _wording(most: int) -> dict[str, Any]:
-    return {"stop_words": "english", "min_df": 2, "max_features": most, "token_pattern": _WORD}
+    return {"analyzer": list, "min_df": 2, "max_features": most}

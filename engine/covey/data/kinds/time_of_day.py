@@ -99,7 +99,8 @@ class _Times(Aspect):
             lead = float(rank_leads(points @ middle, np.where(is_own, 0, -1))[0])
             phrase = f"{spoken(self.name)} {clock.show(hour - 2 * _HOUR)} to {clock.show(hour + 2 * _HOUR)}"
             inside, brief = f"{is_near[is_own].mean():.0%}", f"{spoken(self.name)} around {clock.show(hour)}"
-            traits[cluster] = Trait(self.name, max(lead, 0), phrase, inside, f"{is_near.mean():.0%}", brief=brief)
+            overall, cell = f"{is_near.mean():.0%}", f"around {clock.show(hour)}"
+            traits[cluster] = Trait(self.name, max(lead, 0), phrase, inside, overall, brief=brief, cell=cell)
         return {self.name: traits}
 
     def conditions(self) -> Iterator[Condition]:

@@ -34,7 +34,7 @@ class Vector(Kind):
         return cls((name,)) if type_of(values) == "vector" else None
 
     def fit(self, values: Values, scaling: Scaling) -> Self:
-        block = _block(values[self.name], _usual_length(values[self.name]))
+        block = block_of(values[self.name], usual_length(values[self.name]))
         whole = block[~np.isnan(block).any(axis=1)]
         if not len(whole):
             return self
@@ -42,7 +42,7 @@ class Vector(Kind):
         return replace(self, fill=tuple(whole.mean(axis=0).tolist()), unit=unit)
 
     def encode(self, values: Values) -> np.ndarray:
-        block = _block(values[self.name], len(self.fill))
+        block = block_of(values[self.name], len(self.fill))
         return np.where(np.isnan(block), self.fill, block) / self.unit
 
     def names(self) -> list[str]:
@@ -53,7 +53,7 @@ class Vector(Kind):
         return {self.name: _lengths(values[self.name]) != len(self.fill)}
 
     def aspects(self, values: Values, unit: str) -> list[Aspect]:
-        block = _block(values[self.name], _usual_length(values[self.name]))
+        block = block_of(values[self.name], usual_length(values[self.name]))
         widest = np.sort(np.argsort(-pd.DataFrame(block).var().fillna(0).to_numpy())[:_DESCRIBED])
         return [Amounts(f"{self.name}[{place + 1}]", block[:, place], Notation()) for place in widest]
 
@@ -65,12 +65,12 @@ def _lengths(values: pd.Series) -> np.ndarray:
     return pc.list_value_length(pa.array(values)).fill_null(0).to_numpy()
 
 
-def _usual_length(values: pd.Series) -> int:
+def usual_length(values: pd.Series) -> int:
     lengths = _lengths(values)
     return int(np.bincount(lengths[lengths > 0], minlength=2).argmax()) or 1
 
 
-def _block(values: pd.Series, width: int) -> np.ndarray:
+def block_of(values: pd.Series, width: int) -> np.ndarray:
     check_shape(len(values), width)
     block, fits = np.full((len(values), width), np.nan), _lengths(values) == width
     numbers = pc.list_flatten(pa.array(values).filter(fits)).to_numpy(zero_copy_only=False)
