@@ -246,6 +246,8 @@ def test_a_doubtful_code_counts_if_several_like_columns_have_it():
     formats = Prepare().fit(table.assign(pack=[1, 2, 3, 4, 8] * 8)).formats_
     assert [each.missing for each in formats.values()] == [(9,), (9,), (9,), ()]
     assert Prepare().fit(table[["a"]]).formats_["a"].missing == ()
+    counts = pd.DataFrame(np.random.default_rng(0).poisson(2, (60, 200)))
+    assert not any(each.missing for each in Prepare().plan(counts)[0].formats.values())
 
 
 @pytest.mark.parametrize(

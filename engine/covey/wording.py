@@ -53,6 +53,11 @@ def is_sentence(name: str) -> bool:
     return _OF_A_SENTENCE.search(name) is not None
 
 
+def cited(name: str) -> str:
+    """A column's name in a list or a rule. A question has commas and verbs of its own, so it is quoted."""
+    return quoted(name) if is_sentence(name) else name
+
+
 def spoken(name: str) -> str:
     """A column's name as it reads inside a sentence. Questions, and names that look like code, stay as they are."""
     if is_sentence(name):

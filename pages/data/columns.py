@@ -65,9 +65,10 @@ def columns_table(table: Table, plan: Plan) -> None:
         store,
         height="content" if len(rows) <= 40 else 600,
         column_config={
+            "Column": st.column_config.TextColumn(width=220 if max(map(len, names)) > 20 else None),
             "Role": st.column_config.SelectboxColumn(options=list(ROLES.values()), required=True, help=_ROLE_HELP),
             "Kind": st.column_config.SelectboxColumn(options=kinds, required=True, help=_KIND_HELP),
-            "Why": st.column_config.TextColumn(width=290),
+            "Why": st.column_config.TextColumn(width=260),
             "Weight": st.column_config.NumberColumn(
                 width=80, min_value=0.0, max_value=100.0, help="2 counts double, and 0 not at all."
             ),

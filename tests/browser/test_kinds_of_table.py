@@ -41,7 +41,10 @@ def test_tickets_and_coordinates(visitor, tmp_path):
     texts = [" ".join(random.choice(SUBJECTS[row % 3].split(), 8, replace=False)) for row in range(240)]
     pd.DataFrame({"ticket no": range(240), "text": texts}).to_csv(tmp_path / "tickets.csv", index=False)
     visitor.upload(tmp_path / "tickets.csv")
-    assert all(name.split(",")[0].lower() in " ".join(SUBJECTS) for name in names_of(visitor, 3))
+    visitor.go("Explain")
+    names = [field.input_value().lower().split(", ") for field in visitor.page.get_by_label("Name of cluster").all()]
+    subjects = [next(each for each in SUBJECTS if set(words) <= set(each.split())) for words in names]
+    assert set(subjects) == set(SUBJECTS)
     degrees = blobs([[-18, 180], [35, 140]])[0]
     table = pd.DataFrame({"Latitude": degrees[:, 0], "Longitude": (degrees[:, 1] + 180) % 360 - 180})
     table.to_csv(tmp_path / "ports.csv", index=False)

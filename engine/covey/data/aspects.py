@@ -9,7 +9,7 @@ import numpy as np
 from scipy.stats import rankdata
 
 from covey.data.notation import Notation
-from covey.wording import is_sentence, quoted, spoken
+from covey.wording import cited, is_sentence, quoted, spoken
 
 _CUTS = 24
 _MOST_CONDITIONS = 30
@@ -108,15 +108,15 @@ class Amounts(Aspect):
     def conditions(self) -> Iterator[Condition]:
         is_blank = np.isnan(self.numbers)
         if is_blank.any():
-            yield Condition(f"{self.name} is blank", True, is_blank)
+            yield Condition(f"{cited(self.name)} is blank", True, is_blank)
         if is_blank.all():
             return
         cuts = np.quantile(self.numbers[~is_blank], np.linspace(0.01, 0.99, _CUTS), method="lower")
         below, above = self.notation.comparisons
         for cut in sorted(set(map(self.notation.rounded, cuts))):
             text = self.notation.show(cut)
-            yield Condition(f"{self.name} {above} {text}", False, self.numbers >= cut)
-            yield Condition(f"{self.name} {below} {text}", False, self.numbers < cut)
+            yield Condition(f"{cited(self.name)} {above} {text}", False, self.numbers >= cut)
+            yield Condition(f"{cited(self.name)} {below} {text}", False, self.numbers < cut)
 
     def distribution(self, labels: np.ndarray, clusters: list[int]) -> Boxes | Shares | Lines:
         quantiles = np.full((len(clusters), 5), np.nan)
@@ -150,9 +150,9 @@ class Levels(Aspect):
     def conditions(self) -> Iterator[Condition]:
         titles = self._titles()
         for place in np.argsort(-np.bincount(self.codes))[:_MOST_CONDITIONS].tolist():
-            yield Condition(f"{self.name} is {titles[place]}", True, self.codes == place)
+            yield Condition(f"{cited(self.name)} is {titles[place]}", True, self.codes == place)
             if len(self.levels) > 2:
-                yield Condition(f"{self.name} is not {titles[place]}", False, self.codes != place)
+                yield Condition(f"{cited(self.name)} is not {titles[place]}", False, self.codes != place)
 
     def distribution(self, labels: np.ndarray, clusters: list[int]) -> Shares:
         counts, titles = self._counts(labels)[np.add(clusters, 1)], self._titles()
@@ -204,8 +204,8 @@ class Tags(Aspect):
 
     def conditions(self) -> Iterator[Condition]:
         for tag, rows in zip(self.tags, self.has.T, strict=True):
-            yield Condition(f"{self.name} {self.verb} “{tag}”", False, rows)
-            yield Condition(f"{self.name} {self.denial} “{tag}”", False, ~rows)
+            yield Condition(f"{cited(self.name)} {self.verb} “{tag}”", False, rows)
+            yield Condition(f"{cited(self.name)} {self.denial} “{tag}”", False, ~rows)
 
     def distribution(self, labels: np.ndarray, clusters: list[int]) -> Shares:
         shares, leads, _ = self._shares(labels)

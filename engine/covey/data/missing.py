@@ -19,6 +19,7 @@ _HIGH_CODES = np.array([7, 8, 9, 66, 77, 88, 666, 777, 888, 7777, 8888, *_NINES]
 _LOW_CODES = -np.array([1, 2, 3, 4, 5, 6, *_HIGH_CODES])
 _CODES = frozenset([*_HIGH_CODES.tolist(), *_LOW_CODES.tolist()])
 _LONGEST_SCALE = 11
+_THIN = 0.05  # of the rows
 _SEVERAL = 3  # columns
 _BY_CHANCE = 0.05  # of the columns: among thousands of counts, a few have any gap
 
@@ -72,9 +73,12 @@ def _suspects(values: pd.Series) -> _Suspects:
     scale = rest[rest - rest[:1] == np.arange(len(rest))]
     if not _is_short_scale(scale) or not np.isin(rest[len(scale) :], _HIGH_CODES).all():
         return _Suspects(sure)
-    low = found[start:low_run]
-    doubtful = (*([] if _mirror(low, scale) else low.tolist()), *rest[len(scale) :].tolist())
-    return _Suspects(sure, doubtful, tuple(scale.tolist()))
+    low, high = found[start:low_run].tolist(), rest[len(scale) :].tolist()
+    if _mirror(found[start:low_run], scale):
+        low = []
+    if high == [7] or counts[low_run + len(scale) - 1] < _THIN * counts.sum():  # a week's days, or a count's tail
+        high = []
+    return _Suspects(sure, (*low, *high), tuple(scale.tolist()))
 
 
 def _is_short_scale(values: np.ndarray) -> bool:
@@ -106,7 +110,7 @@ def _are_high_codes(found: np.ndarray, counts: np.ndarray, at: int) -> bool:
     """Whether the values from `at` up are codes."""
     rest, code = found[:at], found[at]
     if code < 10:  # 7 nights and packs of 8 are real. A count can reach 9 too, but thins out first
-        is_full = _is_short_scale(rest) and (at == 2 or counts[at - 1] >= 0.05 * counts.sum())
+        is_full = _is_short_scale(rest) and (at == 2 or counts[at - 1] >= _THIN * counts.sum())
         return bool(is_full and found[-1] >= 9 and code >= rest[-1] + 3 and counts[at:].sum() >= 3)
     are_prices = np.mean(np.floor(rest) % 10 == 9) > 0.5
     is_apart = code - rest[-1] > 2 * np.ptp(rest) and code > 2 * rest[-1]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise, takewhile
 
 from covey.data.names import distinct_names
-from covey.wording import is_sentence, listed, quoted, shortened
+from covey.wording import cited, listed, shortened
 
 _LONGEST = 40
 _LONG_STEM = 20
@@ -38,9 +38,7 @@ class Titles:
         return name
 
     def listed(self, names: Iterable[str], last: str = "and") -> str:
-        """A question may hold commas of its own, so it is quoted."""
-        titles = map(self.of, names)
-        return listed([quoted(title) if is_sentence(title) else title for title in titles], last=last)
+        return listed([cited(self.of(name)) for name in names], last=last)
 
 
 def _stems_and_items(names: list[str]) -> dict[str, tuple[str, str]]:

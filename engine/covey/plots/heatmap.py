@@ -1,6 +1,7 @@
 """A labelled grid of numbers."""
 
 from collections.abc import Sequence
+from textwrap import wrap
 from typing import Any
 
 import numpy as np
@@ -47,6 +48,11 @@ def heatmap(
         for name, each, most in ((title, columns, 40), ("", rows, 72))
     )
     return figure_of([trace], x, y | {"autorange": "reversed", "ticklabelstandoff": 6}, 90 + 28 * len(rows))
+
+
+def wrapped(text: str, width: int, lines: int) -> str:
+    """Escaped, and broken to fit a cell."""
+    return "<br>".join(map(plain, wrap(text, width, max_lines=lines, placeholder="…")))
 
 
 def formatted(values: np.ndarray, pattern: str = "{:.2f}") -> list[list[str]]:

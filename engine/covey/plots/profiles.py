@@ -1,13 +1,12 @@
 """The clusters in the table's own columns."""
 
 from collections.abc import Callable, Mapping
-from textwrap import wrap
 
 import numpy as np
 import plotly.graph_objects as go
 
 from covey.data.aspects import Aspect, Boxes, Lines, Shares, Trait
-from covey.plots.heatmap import DIVERGING, formatted, heatmap
+from covey.plots.heatmap import DIVERGING, formatted, heatmap, wrapped
 from covey.plots.style import axis, colour_of, figure_of, line, notation_settings, plain
 from covey.wording import shortened
 
@@ -15,6 +14,7 @@ _MOST_COLUMNS = 40
 _MOST_CLUSTERS = 20
 _MOST_TICKS = 12
 _LONGEST_NAME = 48
+_LETTERS_ACROSS = 108
 
 
 def traits_heatmap(
@@ -24,24 +24,14 @@ def traits_heatmap(
     clusters = np.argsort(numbers)[:_MOST_CLUSTERS].tolist()
     columns = _most_telling(traits)
     rows = [_heatmap_row(name, [traits[name].get(cluster) for cluster in clusters]) for name in columns]
-    labels, leads, texts = zip(*rows, strict=True)
+    labels, leads, cells = zip(*rows, strict=True)
+    width = max(8, _LETTERS_ACROSS // len(clusters))
+    texts = [[wrapped(cell, max(12, width), 2) for cell in row] for row in cells]
     figure = heatmap(np.array(leads), labels, clusters, texts, (-1, 1), DIVERGING)
-    titles = [
-        "<br>".join(
-            map(
-                plain,
-                wrap(
-                    f"{numbers[each]}: {names[int(numbers[each])]}",
-                    max(8, 96 // len(clusters)),
-                    max_lines=3,
-                    placeholder="…",
-                ),
-            )
-        )
-        for each in clusters
-    ]
+    titles = [wrapped(f"{numbers[each]}: {names[int(numbers[each])]}", width, 4) for each in clusters]
+    row_height = 38 if any("<br>" in text for row in texts for text in row) else 26
     return figure.update_layout(
-        xaxis={"side": "top", "ticktext": titles, "tickangle": 0}, height=110 + 26 * len(columns)
+        xaxis={"side": "top", "ticktext": titles, "tickangle": 0}, height=125 + row_height * len(columns)
     )
 
 
@@ -60,7 +50,7 @@ def _heatmap_row(column: str, traits: list[Trait | None]) -> tuple[str, list[flo
         return (
             column,
             [each.lead if each else np.nan for each in traits],
-            [plain(each.cell or each.inside) if each else "" for each in traits],
+            [(each.cell or each.inside) if each else "" for each in traits],
         )
     names = [level[0] for each in traits[:1] if each for level in each.levels]
     flags = [place for place, name in enumerate(names) if name in ("yes", "1")]
@@ -74,7 +64,9 @@ def distribution_figure(aspect: Aspect, labels: np.ndarray, name_of: Callable[[i
     names = [shortened(name_of(number), _LONGEST_NAME) for number in numbers]
     match aspect.distribution(labels, numbers):
         case Shares(titles, shares):
-            return heatmap(shares, names, titles, formatted(shares, "{:.0%}"))
+            figure = heatmap(shares, names, titles, formatted(shares, "{:.0%}"))
+            width = max(12, _LETTERS_ACROSS // max(1, len(titles)))
+            return figure.update_layout(xaxis={"ticktext": [wrapped(title, width, 3) for title in titles]})
         case Boxes() as boxes:
             return _boxes_figure(aspect.name, boxes, numbers, names)
         case Lines() as lines:

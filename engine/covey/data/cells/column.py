@@ -166,6 +166,8 @@ def _read_quantities(tidy: pa.Array, shapes: list[Shape], numbers: Numbers) -> C
     if numbers.with_and_without_unit:
         with_unit, bare = (tidy[row].as_py() for row in numbers.with_and_without_unit)
         doubt = f"has cells like “{with_unit}” beside cells like “{bare}” with no unit. Nothing is converted"
+    elif numbers.has_multiples and not unit and any(shape.text.endswith(("9m", " m")) for shape in shapes):
+        doubt = "has numbers that end in m beside other multiples, so m is read as millions"
     elif unit in ("S", "W") and (numbers.values % 1 > 0).any():
         doubt = f"has the unit {unit}. If that is a hemisphere, name the column latitude or longitude"
     elif stand_in is not None and len(undetected):

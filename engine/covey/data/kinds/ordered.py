@@ -48,8 +48,9 @@ class Ordered(Quantity):
             return cls((name,), levels=levels, is_guessed=True)
         if not 3 < len(spellings) <= _MOST_LEVELS:
             return None
-        counts = values.value_counts()
-        for stray in map(str, counts.index[counts.between(1, max(1, _RARE * counts.sum()))]):
+        counts = values.value_counts(ascending=True)
+        rare = counts.index[counts.between(1, max(1, _RARE * counts.sum()))]
+        for stray in map(str, rare[:3]):  # a true level may be as rare
             levels = _in_order([each for each in spellings if each != stray])
             if len(levels) >= 3 and counts.sum() >= _MOST_LEVELS:
                 return cls((name,), levels=levels, is_guessed=True, stray=stray)
