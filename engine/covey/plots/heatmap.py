@@ -1,12 +1,14 @@
 """A labelled grid of numbers."""
 
 from collections.abc import Sequence
+from textwrap import wrap
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
 from covey.plots.style import INK, SCALE, axis, figure_of, plain
+from covey.wording import shortened
 
 DIVERGING = [[0, "rgba(230,159,0,0.8)"], [0.5, "rgba(128,128,128,0.12)"], [1, "rgba(47,134,201,0.8)"]]
 
@@ -41,11 +43,16 @@ def heatmap(
             showgrid=False,
             ticks="",
             tickvals=list(range(len(each))),
-            ticktext=[plain(str(label)[:40]) for label in each],
+            ticktext=[plain(shortened(str(label), most)) for label in each],
         )
-        for name, each in ((title, columns), ("", rows))
+        for name, each, most in ((title, columns, 40), ("", rows, 72))
     )
     return figure_of([trace], x, y | {"autorange": "reversed", "ticklabelstandoff": 6}, 90 + 28 * len(rows))
+
+
+def wrapped(text: str, width: int, lines: int) -> str:
+    """Escaped, and broken to fit a cell."""
+    return "<br>".join(map(plain, wrap(text, width, max_lines=lines, placeholder="…")))
 
 
 def formatted(values: np.ndarray, pattern: str = "{:.2f}") -> list[list[str]]:
