@@ -17,7 +17,7 @@ from plain_tables import plain_table
 def table_scene(seed):
     """The prepared matrix, the labels, and the kind of scene."""
     random = np.random.default_rng([seed, 7])
-    kinds = KINDS if seed % 4000 < 3200 else HARD_KINDS
+    kinds = KINDS if seed < 3200 else HARD_KINDS if seed < 4000 else [written, species]
     kind = kinds[seed % len(kinds)]
     frame, labels = kind(random)
     order = random.permutation(len(frame))
@@ -208,6 +208,37 @@ def categorical(random):
         before = (fits + random.gumbel(size=fits.shape)).argmax(axis=1)
         frame[f"answer {place}"] = np.array(list("abcde"))[before]
     return pd.DataFrame(frame), labels
+
+
+def written(random):
+    """Short texts on a few subjects. Each subject has words of its own, and shares some with another."""
+    labels = _classes(random, int(_between(random, 2, 13)), 120)[::2]
+    words = np.array([f"{a}{b}{c}o" for a in "bdfgklmnp" for b in "aeiou" for c in "bdfgklmnprtvz"])
+    common, steepness = random.permutation(len(words))[:150], random.uniform(0.7, 1.3)
+    subjects = [random.permutation(len(words))[: random.integers(10, 40)] for _ in range(labels.max() + 1)]
+    for own in subjects[1::2]:
+        own[random.integers(3)] = subjects[random.integers(len(subjects))][0]
+
+    def drawn(pool, count):
+        odds = np.arange(1, len(pool) + 1) ** -steepness
+        return words[random.choice(pool, count, p=odds / odds.sum())].tolist()
+
+    length = _between(random, 2, 12)
+    texts = [drawn(subjects[each], 1 + random.poisson(length)) + drawn(common, random.poisson(length)) for each in labels]
+    return pd.DataFrame({"text": [" ".join(["the", "and", "of", *each]) for each in texts]}), labels
+
+
+def species(random):
+    """A few measures of classes well apart, each split in two by a recorded trait that shifts all measures alike."""
+    labels, columns = _classes(random, random.integers(2, 6), 120), random.integers(3, 10)
+    X = _centres(random, labels.max() + 1, columns, _between(random, 3.5, 9))[labels]
+    trait = random.random(len(labels)) < 0.5
+    size = random.standard_normal(len(labels)) * 0.5 + trait * _between(random, 0.5, 2)
+    X += np.outer(size, random.uniform(0.5, 1.2, columns)) + random.normal(0, 0.8, X.shape)
+    sites = random.dirichlet(np.full(3, 0.4), labels.max() + 1).cumsum(axis=1)[labels]
+    frame = _frame(random, X, _MIXES[random.integers(3)]).assign(trait=np.where(trait, "u", "v"))
+    site = np.array(list("xyz"))[(random.random((len(X), 1)) > sites[:, :2]).sum(axis=1)]
+    return (frame.assign(site=site) if random.random() < 0.5 else frame), labels
 
 
 def one_population(random):

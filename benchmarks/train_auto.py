@@ -18,8 +18,8 @@ from covey.methods.auto.pool import build_pool
 from covey.methods.auto.scorer import WEIGHTS, forward, standardised
 from covey.metrics.many import agreement_matrix
 
-SHAPE_SCENES, TABLE_SCENES = 4000, 4000
-NETS, WIDTHS, EPOCHS, BATCH = 4, (40, 16, 1), 24, 16
+SHAPE_SCENES, TABLE_SCENES = 4000, 4320
+NETS, WIDTHS, EPOCHS, BATCH = 6, (40, 16, 1), 24, 16
 INPUT_NOISE, DECAY = 0.15, 0.1
 RIGHT_K_BONUS = 0.04  # in ARI
 TEMPERATURE = 0.04  # a candidate that is this much worse in ARI is e times less wanted

@@ -68,7 +68,6 @@ def test_another_unit_is_named():
     ("name", "old", "new"),
     [
         ("view", ["Never", "Often"], [1, 4]),
-        ("plan", ["Basic", "Plus"], [1, 2]),
         ("embedding", ["[0.5, 1.5]", "[2.5, 3.5]"], ["[1, 2, 3]", "[4, 5, 6]"]),
     ],
 )

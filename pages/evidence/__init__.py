@@ -1,8 +1,12 @@
 """Each method's own evidence, as tabs of the Cluster page."""
 
-from pages.evidence import auto, density, others, rspce
+from collections.abc import Callable
 
-EVIDENCE = {
+from covey.analysis.projection import Projection
+from pages.evidence import auto, density, others, rspce
+from pages.widgets.workspace import Shown
+
+EVIDENCE: dict[str, dict[str, Callable[[Shown, Projection], None]]] = {
     "auto": {"Levels": auto.levels},
     "rspce": rspce.TABS,
     "ssmd": density.TABS,

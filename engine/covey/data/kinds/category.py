@@ -42,9 +42,6 @@ class Category(Kind):
     def stand_ins(self, values: Values) -> np.ndarray | None:
         return None if "" in self.levels else super().stand_ins(values)
 
-    def is_unusable(self, values: Values) -> bool:
-        return bool((places_among(self.levels, values[self.name].dropna()) < 0).all())
-
     def encode(self, values: Values) -> np.ndarray:
         return self._points[places_among(self.levels, values[self.name])]
 

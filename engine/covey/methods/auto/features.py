@@ -89,7 +89,7 @@ def _of_silhouettes(labels: np.ndarray, silhouettes: np.ndarray) -> dict[str, fl
 
 
 def _of_density(pool: Pool, labels: np.ndarray, near: np.ndarray, peaks: list[np.ndarray]) -> dict[str, float]:
-    found, scores = {}, np.empty(len(_CUTS) + len(_BORDERS))
+    found, scores = dict[str, float](), np.empty(len(_CUTS) + len(_BORDERS))
     for scale in (1, 3):
         border_scores(labels, near, pool.hills[scale].density, scores)
         found |= {

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 WEIGHTS = Path(__file__).with_name("scorer.json")
+_HUMILITY = 1.5  # real tables are less like the generated ones than those are like each other
 
 
 def forward(net: list[np.ndarray], inputs: np.ndarray) -> list[np.ndarray]:
@@ -35,4 +36,5 @@ def log_odds(features: Mapping[str, np.ndarray], is_flat: bool) -> np.ndarray:
     if odd := features.keys() ^ set(names):
         raise RuntimeError(f"The scorer was fitted on other features: {sorted(odd)}. Run benchmarks/train_auto.py.")
     inputs = standardised(np.column_stack([features[name] for name in names]), mean, spread)
-    return np.mean([forward(net, inputs)[-1][:, 0] for net in nets], axis=0)
+    scores = np.mean([forward(net, inputs)[-1][:, 0] for net in nets], axis=0)
+    return scores if is_flat else scores / _HUMILITY

@@ -114,8 +114,8 @@ def with_far_groups(rule: Rule, exemplars: Rule, X: np.ndarray, groups: list[Far
             continue
         # The host marks the edge of its cluster, which a rule of centres would put halfway to the group.
         new, is_inside = rule.labels.max() + 1, np.linalg.norm(rule.points - points.mean(axis=0), axis=1) < gap / 2
-        labels = [np.where(is_inside, new, rule.labels), [host_label], np.full(len(points), new)]
-        rule = rule._replace(points=np.vstack([rule.points, exemplars.points[host], points]), labels=np.hstack(labels))
+        labels = np.r_[np.where(is_inside, new, rule.labels), host_label, np.full(len(points), new)]
+        rule = rule._replace(points=np.vstack([rule.points, exemplars.points[host], points]), labels=labels)
     return rule
 
 
