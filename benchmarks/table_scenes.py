@@ -224,7 +224,9 @@ def written(random):
         return words[random.choice(pool, count, p=odds / odds.sum())].tolist()
 
     length = _between(random, 2, 12)
-    texts = [drawn(subjects[each], 1 + random.poisson(length)) + drawn(common, random.poisson(length)) for each in labels]
+    texts = [
+        drawn(subjects[each], 1 + random.poisson(length)) + drawn(common, random.poisson(length)) for each in labels
+    ]
     return pd.DataFrame({"text": [" ".join(["the", "and", "of", *each]) for each in texts]}), labels
 
 

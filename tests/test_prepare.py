@@ -68,7 +68,9 @@ def test_a_category_weighs_as_one_column(levels):
     table = pd.DataFrame(
         {"a": random.random(2000), "b": random.random(2000) * 50, "c": random.integers(levels, size=2000)}
     )
-    spreads = Prepare(roles={"*": "feature"}).fit_transform(table.assign(c="level " + table["c"].astype(str))).var(axis=0)
+    spreads = (
+        Prepare(roles={"*": "feature"}).fit_transform(table.assign(c="level " + table["c"].astype(str))).var(axis=0)
+    )
     assert 0.45 < spreads[2:].sum() <= 1 and np.allclose(spreads[:2], 1)
 
 

@@ -13,12 +13,14 @@ from covey.metrics.centres import cluster_means
 from covey.metrics.many import agreement_matrix
 
 ALTERNATIVES = 3
-_RIGHT_K_BONUS = 0.05  # in ARI: between near twins, the likelier k and then the likelier candidate wins
+_RIGHT_K_BONUS = 0.03  # in ARI: between near twins, the likelier k and then the likelier candidate wins
+_FAVOUR = 4.0  # times the log odds, so that a crowd of near twins with a stray cluster each cannot outvote the best
+_SURELY_ONE = 0.8
 _VOTERS = 24
 _VOTING_ROUNDS = 2
-_OPEN_MIND = 2.0  # alternatives are for when the scorer is wrong, so its log odds are divided by this
-_CLEARLY_DIFFERENT = 0.85  # ARI
-_NESTS = 0.7  # the ARI of a candidate with its version that nests exactly
+_FOCUS = 1.5  # times the log odds, or far-fetched candidates would pull the alternatives away from the plausible
+_CLEARLY_DIFFERENT = 0.9  # ARI
+_NESTS = 0.8  # the ARI of a candidate with its version that nests exactly
 _TRIED_LEVELS = 4
 _SAME = 0.9  # ARI
 _METHOD_NAMES = {
@@ -36,9 +38,11 @@ class Alternative(NamedTuple):
 
 
 def best_of(candidates: Candidates) -> int:
-    """The candidate that agrees best with the likely ones."""
-    chances, ks = softmax(candidates.scores), candidates.ks
-    worth = candidates.agreement @ chances + _RIGHT_K_BONUS * ((ks[:, None] == ks) @ chances + chances)
+    """The candidate that agrees best with the likely ones. One cluster agrees with no other, so it wins by its odds."""
+    chances, favourites, ks = softmax(candidates.scores), softmax(_FAVOUR * candidates.scores), candidates.ks
+    if favourites[ks == 1].sum() > _SURELY_ONE:
+        return int(np.argmax(ks == 1))
+    worth = candidates.agreement @ chances + _RIGHT_K_BONUS * ((ks[:, None] == ks) @ favourites + favourites)
     return int(np.argmax(np.where(np.isfinite(candidates.scores), worth, -np.inf)))
 
 
@@ -61,7 +65,7 @@ def after_a_vote(candidates: Candidates) -> Candidates:
 
 def alternatives_to(best: int, candidates: Candidates, X: np.ndarray) -> list[Alternative]:
     """The best first. Each other is the one that would gain most, were the best wrong."""
-    chances, ks, agreement = softmax(candidates.scores / _OPEN_MIND), candidates.ks, candidates.agreement
+    chances, ks, agreement = softmax(_FOCUS * candidates.scores), candidates.ks, candidates.agreement
     found, taken = [Alternative(candidates.labels[best], "best")], [best]
 
     def by_gain(is_wanted: np.ndarray) -> list[int]:

@@ -15,7 +15,7 @@ from covey.methods.auto.pool import MOST_K, Pool, build_pool, in_order_of_appear
 from covey.methods.auto.scorer import log_odds
 from covey.methods.auto.segments import as_segments, has_segments
 from covey.methods.auto.steering import AGREEMENT_ROWS, Candidates, questions, second_looks, unexplained, with_evidence
-from covey.methods.auto.strays import far_rows, with_far_groups, without_strays
+from covey.methods.auto.strays import far_rows, with_far_groups, with_noise, without_slivers
 from covey.methods.base import ExemplarClusterer, Rule, Steerable
 from covey.methods.carry import carry_links
 from covey.methods.graph import sample_of
@@ -169,8 +169,10 @@ class Auto(Steerable, ExemplarClusterer):
 
     def _label_freely(self, X: np.ndarray) -> None:
         assert self._pool is not None
-        linked, is_sampled = self._point_of_row(self.links_.rows), len(self._sample.rows) < len(X)
-        self._label(X, without_strays(self._current, self._pool.graph, linked, is_sampled)[self._places])
+        labels, linked = self._current, self._point_of_row(self.links_.rows)
+        if len(self._sample.rows) < len(X) or not self._pool.is_flat:  # in a whole picture, every mark is meant
+            labels = without_slivers(labels, self._pool.graph, linked)
+        self._label(X, with_noise(labels, self._pool.graph, linked)[self._places])
         self._add_far_groups(X)
 
     def _label(self, X: np.ndarray, labels: np.ndarray) -> None:

@@ -17,6 +17,7 @@ from covey.metrics.centres import cluster_means, residuals
 _APART = 1.5  # times the radius of the nearest cluster
 _FEWEST_IN_A_CLUSTER = 3
 _SLIVER = 10  # sampled rows
+_SLIVER_SHARE = 0.025  # in a small table, ten rows are a cluster
 _CLEAR_GAP = 3  # times the neighbouring cluster's usual k-distance
 _OUTLYING = 0.015  # the share of the sample that may itself belong to small far groups
 _SUSPECT_SHARES = (0.02, 0.004, 0.0008, 0.0001)  # of the rows; a tail may hide a group at one depth, but not at all
@@ -38,12 +39,10 @@ class FarRows(NamedTuple):
     suspects: np.ndarray  # the rows that could be nearer to one of those than to the sample
 
 
-def without_strays(labels: np.ndarray, graph: Graph, linked: np.ndarray, is_sampled: bool) -> np.ndarray:
+def with_noise(labels: np.ndarray, graph: Graph, linked: np.ndarray) -> np.ndarray:
     """Labels of the graph's points. The end of a tail stays in its cluster, and noise is apart from everything."""
     if not labels.any():
         return labels
-    if is_sampled:
-        labels = without_slivers(labels, graph, linked)
     kept = without_small(without_outliers(labels, graph.k_distances(6)), graph.weights, _FEWEST_IN_A_CLUSTER, linked)
     kept[linked] = labels[linked]
     loose, held = np.flatnonzero(kept < 0), np.flatnonzero(kept >= 0)
@@ -58,7 +57,9 @@ def without_strays(labels: np.ndarray, graph: Graph, linked: np.ndarray, is_samp
 
 def without_slivers(labels: np.ndarray, graph: Graph, linked: np.ndarray) -> np.ndarray:
     """A handful of sampled rows at the edge of a cluster is the luck of the draw. A handful far from all stays."""
-    is_tiny = (np.bincount(labels)[labels] < _SLIVER) & ~np.isin(labels, labels[linked])
+    is_tiny = (np.bincount(labels)[labels] < min(_SLIVER, _SLIVER_SHARE * len(labels))) & ~np.isin(
+        labels, labels[linked]
+    )
     hosts, labels = np.flatnonzero(~is_tiny), labels.copy()
     for cluster in np.unique(labels[is_tiny]) if len(hosts) else ():
         own = graph.points[labels == cluster]
