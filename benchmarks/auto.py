@@ -82,7 +82,7 @@ def speed():
         "Auto against the k-means and silhouette loop, 10,000 x 10",
         lambda: covey.Auto(random_state=0).fit(X),
         lambda: silhouette_loop(X),
-        10,
+        15,
         peer_rounds=0,
     )
     model = covey.Auto(random_state=0).fit(X[:5000])

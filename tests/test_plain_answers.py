@@ -102,6 +102,12 @@ def test_row_order_and_units_do_not_change_the_answer(name):
         assert ari(labels + 1, labels_of(table.assign(**{each: table[each] * 1000 for each in columns})) + 1) == 1
 
 
+def test_a_far_group_does_not_make_segments_of_one_cloud():
+    X = np.random.default_rng(0).normal(size=(60_000, 10))
+    X[:100] += 9
+    assert np.bincount(labels_of(X)).tolist() == [59_900, 100]
+
+
 def test_the_sample_of_a_large_table_does_not_depend_on_its_order():
     X, _ = blobs([[0, 0, 0, 0], [3, 0, 0, 0], [0, 3, 0, 0]], 3000)
     assert ari(Auto(random_state=1).fit(X).labels_[::-1], Auto(random_state=1).fit(X[::-1] * 7).labels_) == 1

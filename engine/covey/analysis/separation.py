@@ -1,14 +1,17 @@
 """Which clusters stand apart from all their neighbours, whatever their shape and whichever method drew them."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from covey.data.matrix import canonical_rows
 from covey.methods.auto.views import views_of
-from covey.methods.graph import graph_of, sample_of
+from covey.methods.graph import Graph, graph_of_points
 from covey.methods.hills import dimension_of
 from covey.methods.valleys import valleys_between
 
 _ROWS = 3000
+_FEWEST_ROWS = 300
 _SAMPLE_CELLS = 2_000_000
 _NEIGHBOURS = 10
 _A_FEW_LINKS = 10  # a cut across even a thin line of rows breaks more
@@ -17,40 +20,44 @@ _DEEP = 0.5  # the density in a valley, over that in the thinner cluster
 _BEYOND_CHANCE = 2.0  # standard deviations of a count
 
 
-def stand_apart(X: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """By cluster. Rounding is undone first, so the gap between two ratings, or of a lone flag, is none."""
-    is_apart = np.ones(labels.max() + 1, bool)
-    rows = canonical_rows(X, max(300, min(_ROWS, _SAMPLE_CELLS // X.shape[1])))
-    rows = rows[labels[rows] >= 0]
-    present, own = np.unique(labels[rows], return_inverse=True)
+class Terrain(NamedTuple):
+    """A sample with its rounding undone, so the gap between two ratings, or of a lone flag, is none."""
+
+    rows: np.ndarray
+    graph: Graph
+    density: np.ndarray  # its logarithm
+
+
+def terrain_of(X: np.ndarray) -> Terrain:
+    rows = canonical_rows(X, int(np.clip(_SAMPLE_CELLS // X.shape[1], _FEWEST_ROWS, _ROWS)))
+    graph = graph_of_points(views_of(X[rows]).blurred, _NEIGHBOURS + 1)
+    return Terrain(rows, graph, -dimension_of(graph) * np.log(graph.distances.mean(axis=1).clip(1e-12)))
+
+
+def stand_apart(terrain: Terrain, labels: np.ndarray) -> np.ndarray:
+    """By cluster. One that is too rare for the sample touches nothing in it."""
+    is_apart, sampled = np.ones(labels.max() + 1, bool), labels[terrain.rows]
+    present, own = np.unique(sampled[sampled >= 0], return_inverse=True)
     if len(present) < 2:
-        return is_apart  # any others are so small and rare that only a far group would have been kept
-    points = views_of(X[rows]).blurred
-    is_joined = _are_joined(points, own)
-    pairs, floors, _, _, peaks = valleys_between(points, own)
+        return is_apart
+    pairs, floors, _, _, peaks = valleys_between(terrain.graph.points[sampled >= 0], own)
     is_valley = (floors < _DEEP) & (peaks * (1 - floors) > _BEYOND_CHANCE * np.sqrt(peaks * (1 + floors)))
-    touching = pairs[is_joined[pairs[:, 0], pairs[:, 1]] & ~is_valley]
-    is_apart[present[touching.ravel()]] = False
+    first, second = present[pairs[~is_valley]].T
+    is_joined = _are_joined(terrain, sampled + 1)[first + 1, second + 1]
+    is_apart[first[is_joined]] = is_apart[second[is_joined]] = False
     return is_apart
 
 
-def _are_joined(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def _are_joined(terrain: Terrain, labels: np.ndarray) -> np.ndarray:
     """By pair of clusters: whether the neighbour graph runs from one into the other with no thin, sparse border."""
-    sample = sample_of(points, np.arange(len(points)))
-    sizes, k = np.bincount(labels), labels.max() + 1
-    graph, own = graph_of(sample, _NEIGHBOURS + 1), np.empty(len(sample.points), int)
-    own[sample.of_row] = labels
-    density = -dimension_of(graph) * np.log(graph.distances.mean(axis=1).clip(1e-12))
-    # A cluster with fewer rows than that must reach outside itself, however far away the others are.
-    is_link = np.arange(graph.near.shape[1]) < sizes[own][:, None]
-    starts, ends = np.nonzero(is_link)[0], graph.near[is_link]
-    borders = np.minimum(own[starts], own[ends]) * k + np.maximum(own[starts], own[ends])
+    near, density, sizes = terrain.graph.near, terrain.density, np.bincount(labels)
+    # A row of a tiny cluster runs out of neighbours in it, however far away the others are.
+    is_link = np.arange(near.shape[1]) < sizes[labels][:, None]
+    starts, ends, k = np.nonzero(is_link)[0], near[is_link], len(sizes)
+    borders = np.minimum(labels[starts], labels[ends]) * k + np.maximum(labels[starts], labels[ends])
     links = np.bincount(borders, minlength=k * k).reshape(k, k)
     heights = np.bincount(borders, np.minimum(density[starts], density[ends]), k * k).reshape(k, k) / links.clip(1)
-    means, smaller = (
-        np.bincount(own, density, k) / np.bincount(own, minlength=k).clip(1),
-        np.minimum.outer(sizes, sizes),
-    )
+    means, smaller = np.bincount(labels, density) / sizes.clip(1), np.minimum.outer(sizes, sizes)
     is_sparse = heights < np.minimum.outer(means, means) + np.log(_DEEP)
     is_thin = links < _THIN_BORDER * _NEIGHBOURS * np.sqrt(smaller)
     return (links >= np.minimum(_A_FEW_LINKS, smaller / 2)) & ~(is_thin & is_sparse)

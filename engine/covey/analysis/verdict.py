@@ -6,7 +6,7 @@ import numpy as np
 
 from covey.analysis.cache import cache
 from covey.analysis.run import Result, recommended_fit
-from covey.analysis.separation import stand_apart
+from covey.analysis.separation import stand_apart, terrain_of
 from covey.methods.saved import SavedModel
 from covey.wording import counted
 
@@ -39,7 +39,8 @@ def _judge(result: Result, noise: int | None) -> Verdict:
     recommended_k = recommended_fit(result.prepared, result.recipe).n_clusters_
     if result.k < 2:
         return _of_one_cluster(result, recommended_k, noise)
-    is_apart = stand_apart(result.prepared.X, result.labels)
+    terrain = cache.get(("terrain", result.prepared.key), lambda: terrain_of(result.prepared.X))
+    is_apart = stand_apart(terrain, result.labels)
     found, title = _found(result, noise), result.model.title
     if recommended_k < 2 and not (is_apart.all() and result.sizes.min() >= _FEWEST_IN_A_GROUP):
         headline = f"No natural clusters. {title} cuts the rows into {result.k} slices."

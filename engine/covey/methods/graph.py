@@ -54,3 +54,9 @@ def sample_of(X: np.ndarray, rows: np.ndarray) -> Sample:
 def graph_of(sample: Sample, count: int) -> Graph:
     count = min(count, len(sample.points))
     return Graph(*sample[:2], *neighbours(build_tree(sample.points), count, step="Finding neighbours"))
+
+
+def graph_of_points(points: np.ndarray, count: int) -> Graph:
+    """Of points that are all distinct."""
+    everyone = np.arange(len(points))
+    return graph_of(Sample(points, np.ones(len(points)), everyone, everyone), count)

@@ -12,7 +12,7 @@ from covey.methods.auto.views import Views, views_of
 from covey.methods.communities import joined_down, louvain, polished, shared_neighbours
 from covey.methods.diagonal import DiagonalMixtures
 from covey.methods.familiar import cut
-from covey.methods.graph import Graph, Sample, graph_of
+from covey.methods.graph import Graph, graph_of_points
 from covey.methods.hills import Hills, dimension_of, hills_of
 from covey.methods.lloyd import Partition
 from covey.methods.mixture import Mixtures
@@ -111,17 +111,12 @@ def _distinct_candidates(tasks: list[Task]) -> tuple[np.ndarray, np.ndarray]:
 
 def _graphs(views: Views) -> tuple[Graph, csr_array, float, list[Hills]]:
     """Density is measured with the rounding undone. Ties need no density, so they take the rows as they are."""
-    graph = _graph_of(views.blurred, SCALES[-1][0])
+    graph = graph_of_points(views.blurred, SCALES[-1][0])
     dimension = dimension_of(graph)
     hills = [hills_of(graph, *scale, dimension).connected(graph) for scale in SCALES]
     count = min(_TIED_NEIGHBOURS, max(4, len(views.X) // _ROWS_PER_CLUSTER))
-    sharp = _graph_of(views.X + (views.blurred - views.X) / 10, count) if views.is_coarse.any() else graph
+    sharp = graph_of_points(views.X + (views.blurred - views.X) / 10, count) if views.is_coarse.any() else graph
     return graph, shared_neighbours(sharp.near[:, :count]), dimension, hills
-
-
-def _graph_of(points: np.ndarray, count: int) -> Graph:
-    everyone = np.arange(len(points))
-    return graph_of(Sample(points, np.ones(len(points)), everyone, everyone), count)
 
 
 def _mixtures_of(views: Views) -> tuple[Mixtures, DiagonalMixtures]:

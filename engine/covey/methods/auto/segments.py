@@ -1,14 +1,21 @@
 """Where no groups show, a table of related columns can still be cut into useful segments. One of noise cannot."""
 
+from math import comb
+
 import numpy as np
-from scipy.special import logsumexp
+from scipy.special import chdtrc, logsumexp
+from scipy.stats import kurtosis, rankdata, skew
 
 from covey.methods.auto.pool import FAMILIES, Pool
 from covey.methods.auto.steering import Candidates
 
 _RELATED = 0.3  # how far the correlations' leading eigenvalue must pass what chance gives
 _ENOUGH_TO_TEST = 200  # rows, to tell a single Gaussian from overlapping groups
-_UNLIKE_A_GAUSSIAN = 4.5  # standard errors of a skewness or a kurtosis
+_WEAK = 0.1  # a correlation
+_BEYOND_CHANCE = 4.5  # standard errors
+_KURTOSIS_TAIL = 1.5  # chance makes large kurtoses more often than their standard error says
+_UNLIKELY = 1e-4
+_TESTED_COLUMNS = 100
 _TESTED_COMPONENTS = 5
 _MANY_ROWS = 1000  # these can bear more than two segments
 _HANDY_KS = range(3, 7)
@@ -19,14 +26,12 @@ def has_segments(pool: Pool) -> bool:
     columns = pool.views.columns
     is_flag = ((columns == columns.min(axis=0)) | (columns == columns.max(axis=0))).all(axis=0)
     quantities = columns[:, ~is_flag]  # a category's flags are related whatever the rows are like
-    rows, width = quantities.shape
-    if width < 2 or (pool.is_flat and width == 2):
+    if quantities.shape[1] < 2 or (pool.is_flat and quantities.shape[1] == 2):
         return False
-    scores = quantities / quantities.std(axis=0)
-    leading = np.linalg.norm(scores, 2) ** 2 / rows if width < 200 else pool.X[:, 0].var() / columns.var(axis=0).mean()
-    if leading < (1 + np.sqrt(width / rows)) ** 2 + _RELATED:
+    widest = quantities[:, np.argsort(-quantities.var(axis=0).round(4), kind="stable")[:_TESTED_COLUMNS]]
+    if not _are_related(widest):
         return False
-    return rows < _ENOUGH_TO_TEST or not _is_gaussian(np.hstack([scores, pool.X[:, :_TESTED_COMPONENTS]]))
+    return len(columns) < _ENOUGH_TO_TEST or not _is_gaussian(widest, pool.X[:, :_TESTED_COMPONENTS])
 
 
 def as_segments(candidates: Candidates, pool: Pool, silhouettes: np.ndarray) -> Candidates:
@@ -39,11 +44,21 @@ def as_segments(candidates: Candidates, pool: Pool, silhouettes: np.ndarray) -> 
     return candidates._replace(scores=scores)
 
 
-def _is_gaussian(columns: np.ndarray) -> bool:
-    spreads = columns.std(axis=0)
-    scores = columns[:, spreads > 1e-4] / spreads[spreads > 1e-4]
-    skewness, kurtosis = (scores**3).mean(axis=0), (scores**4).mean(axis=0) - 3
-    errors = np.append(
-        skewness / np.sqrt(6 / len(scores)), kurtosis / np.sqrt(24 / len(scores)) / 1.5
-    )  # its tail is long
-    return bool(np.abs(errors).max() < _UNLIKE_A_GAUSSIAN)
+def _are_related(columns: np.ndarray) -> bool:
+    """Many a little, or two clearly. Ranks keep a few far rows from seeming to relate them."""
+    (rows, width), correlations = columns.shape, np.corrcoef(rankdata(columns, axis=0).T)
+    leading, strongest = np.linalg.eigvalsh(correlations)[-1], np.abs(correlations - np.eye(width)).max()
+    return bool(
+        leading > (1 + np.sqrt(width / rows)) ** 2 + _RELATED or strongest > _WEAK + _BEYOND_CHANCE / np.sqrt(rows)
+    )
+
+
+def _is_gaussian(columns: np.ndarray, components: np.ndarray) -> bool:
+    """By each one's skewness and kurtosis, and by Mardia's skewness of the components together."""
+    directions, spreads, _ = np.linalg.svd(components, full_matrices=False)
+    white = directions[:, spreads > 1e-3 * spreads[0]] * np.sqrt(len(components))
+    both, rows = np.hstack([columns, white]), len(columns)
+    errors = np.append(skew(both) / np.sqrt(6 / rows), kurtosis(both) / np.sqrt(24 / rows) / _KURTOSIS_TAIL)
+    moments = np.einsum("ri,rj,rk->ijk", white, white, white, optimize=True) / rows
+    chance = chdtrc(comb(white.shape[1] + 2, 3), rows * (moments**2).sum() / 6)
+    return bool(np.abs(errors).max() < _BEYOND_CHANCE and chance > _UNLIKELY)

@@ -14,7 +14,8 @@ from covey.methods.ssmd.levels import without_small
 from covey.methods.ssmd.rims import without_outliers
 from covey.metrics.centres import cluster_means, residuals
 
-_APART = 1.5  # times the radius of the nearest cluster
+_APART = 1.5  # times the radius of the nearest cluster, for a group
+_NOISE = 4.0  # and for a lone row, which could be the end of a tail
 _FEWEST_IN_A_CLUSTER = 3
 _SLIVER = 10  # sampled rows
 _SLIVER_SHARE = 0.025  # in a small table, ten rows are a cluster
@@ -50,7 +51,7 @@ def with_noise(labels: np.ndarray, graph: Graph, linked: np.ndarray) -> np.ndarr
         return kept
     hosts = held[nearest_of(graph.points[held], graph.points[loose])]
     gaps = np.linalg.norm(graph.points[loose] - graph.points[hosts], axis=1)
-    is_near = gaps <= _APART * _radii_of(graph.points[held], kept[held])[kept[hosts]]
+    is_near = gaps <= _NOISE * _radii_of(graph.points[held], kept[held])[kept[hosts]]
     kept[loose[is_near]] = kept[hosts[is_near]]
     return kept
 
