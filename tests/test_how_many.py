@@ -112,7 +112,7 @@ def test_the_edge_noise_and_shapes_that_k_means_cannot_draw():
     for cloud in (random.normal(size=(600, 2)), random.random((600, 2)), random.lognormal(size=(600, 3))):
         assert standing(cloud)[0] == 1
     k, found = standing(make_moons(600, noise=0.06, random_state=0)[0])
-    assert k == 2 and "cannot draw these groups" in found.sentences[-1]
+    assert k == 2 and "does not draw these groups" in found.sentences[-1]
 
 
 def test_nearly_equal_low_scores_are_a_weak_tie():

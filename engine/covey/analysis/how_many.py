@@ -11,6 +11,7 @@ from covey.analysis.criteria import CRITERIA, Curve, curve_of
 from covey.analysis.recipe import Recipe
 from covey.analysis.run import Prepared, Result, fit
 from covey.analysis.sweep import Sweep, sweep
+from covey.analysis.verdict import HANDY_K, verdict_of
 from covey.data.matrix import sample_rows
 from covey.methods.lloyd import Partition, nearest
 from covey.methods.registry import DEFAULT_METHOD, METHODS
@@ -70,8 +71,7 @@ def standing_of(result: Result, evidence: Evidence, most: int) -> Standing:
         support[choice] += weight * (0.7 if choice == 2 else 0.3 if choice == most else 1)
     others = sorted(support.keys() - {k, 1}, key=lambda each: -support[each])
     if k < 2:
-        sentence = "Most criteria cannot answer 1, so they name a k even in noise."
-        return Standing(others[0] if others else None, False, [sentence] if others else [])
+        return Standing(HANDY_K, False, ["Most criteria cannot answer 1, so they name a k even in noise."])
     if k >= most and len(evidence.sweep.path) > most:
         return Standing(None, True, [f"That is at or past the edge of the range: the criteria stop at {most}."])
     sentences = [
@@ -84,9 +84,17 @@ def standing_of(result: Result, evidence: Evidence, most: int) -> Standing:
     if dissent:
         sentences.append(f"In dissent, {'; '.join(dissent)}.")
     sentences += _tie(curves.get("Silhouette"), k)
-    if others and support[others[0]] > support[k] and not _is_like_kmeans(result, evidence.sweep.path):
-        sentences.append("The criteria score k-means, which cannot draw these groups, so their dissent says little.")
+    if others and support[others[0]] > support[k]:
+        sentences += _why_they_differ(result, evidence, others[0])
     return Standing(next((each for each in others if each < most), None), False, sentences)
+
+
+def _why_they_differ(result: Result, evidence: Evidence, favourite: int) -> list[str]:
+    if not _is_like_kmeans(result, evidence.sweep.path):
+        return ["The criteria score k-means, which does not draw these groups, so they judge another split."]
+    if favourite < result.k and verdict_of(result).finding == "segments":
+        return ["Where groups blend, most criteria favour a coarse cut. Take the level that you can act on."]
+    return []
 
 
 def _tie(curve: Curve | None, k: int) -> list[str]:

@@ -13,8 +13,8 @@ from covey.wording import counted
 Finding = Literal["distinct", "segments", "nothing"]
 
 FINDINGS = {"distinct": "distinct groups", "segments": "segments of one population", "nothing": "no natural clusters"}
-_MOSTLY = 0.6  # of the rows must be in clusters that stand apart
-_HANDY_K = 3
+_MOSTLY = 0.6  # of the clusters, or of the rows, must stand apart
+HANDY_K = 3
 _FEWEST_IN_A_GROUP = 10
 
 
@@ -46,7 +46,9 @@ def _judge(result: Result, noise: int | None) -> Verdict:
         headline = f"No natural clusters. {title} cuts the rows into {result.k} slices."
         caution = "The rows show no groups, so these borders are arbitrary. Use the slices only if they are handy."
         return Verdict("nothing", 1, headline, "", caution)
-    finding: Finding = "distinct" if result.sizes @ is_apart >= _MOSTLY * result.sizes.sum() else "segments"
+    is_sizeable = result.sizes >= _FEWEST_IN_A_GROUP
+    share_apart = max(result.sizes @ is_apart / result.sizes.sum(), np.mean(is_apart & is_sizeable))
+    finding: Finding = "distinct" if share_apart >= _MOSTLY else "segments"
     sentences = [_meaning(finding, is_apart), result.model.support_sentence()]
     if result.k != recommended_k > 1:
         sentences.append(f"Covey recommends {recommended_k}.")
@@ -65,7 +67,7 @@ def _judge(result: Result, noise: int | None) -> Verdict:
 def _of_one_cluster(result: Result, recommended_k: int, noise: int | None) -> Verdict:
     if recommended_k < 2:
         detail = "The rows form one cloud, with no gap or thin place in it. You can still slice them into handy groups."
-        return Verdict("nothing", 1, "No natural clusters.", detail, slice_k=_HANDY_K)
+        return Verdict("nothing", 1, "No natural clusters.", detail, slice_k=HANDY_K)
     caution = f"With these settings {result.fitted.title} parts no groups, though some exist."
     return Verdict("nothing", recommended_k, f"{_found(result, noise)}.", f"Covey recommends {recommended_k}.", caution)
 

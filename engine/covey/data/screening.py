@@ -19,7 +19,9 @@ _LENIENT_BELOW = 400  # rows; a small table gives the tests less power, so they 
 _BINS = 5
 _MOST_LEVELS = 20
 _ROWS_PER_LEVEL = 15
-_VALLEY = 3.6  # standard deviations of a count
+_FINE_BINS = 96
+_WINDOWS = (3, 6, 12, 24)  # in those
+_VALLEY = 3.8  # standard deviations of a count
 _FEWEST_APART = 8  # rows beyond a gap
 _GAP = 0.6  # standard deviations
 
@@ -38,6 +40,7 @@ def idle_features(kinds: list[Kind], blocks: list[slice], X: np.ndarray, is_blan
     are_levels = [isinstance(kinds[owner], Category) for owner in owners]
     level = _FALSE_ALARMS * max(1, _LENIENT_BELOW / len(rows)) ** 1.5
     is_related = np.minimum(_pairwise_chances(variables, are_levels), _joint_chances(variables, are_levels)) < level
+    is_related &= is_related.sum() > 1  # it takes two, so one alone is a false alarm
     idle = []
     for place, (kind, block) in enumerate(zip(kinds, blocks, strict=True)):
         if owners.count(place) > 1 or is_related[owners.index(place)]:
@@ -113,15 +116,17 @@ def _has_groups(kind: Kind, block: np.ndarray, is_known: np.ndarray, rows: np.nd
     """Whether a quantity has two modes in the sample, or a few rows far apart among all."""
     values = kind.axes()[0].flatten(block)
     sample = values[rows][is_known[rows]].round(9)
-    if len(np.unique(sample)) <= 2:
+    steps = len(np.unique(sample))
+    if steps <= 2:
         return False  # a flag has two modes whatever the rows are like
-    return _has_valley(unrounded(sample, np.random.default_rng(0))) or _has_gap(np.sort(values[is_known]))
+    return _has_valley(unrounded(sample, np.random.default_rng(0)), steps) or _has_gap(np.sort(values[is_known]))
 
 
-def _has_valley(values: np.ndarray) -> bool:
+def _has_valley(values: np.ndarray, steps: int) -> bool:
+    """In windows of several widths. One far narrower than a step of the values would see only chance."""
     low, high = np.quantile(values, [0.002, 0.998])
-    fine = np.histogram(values, 96, (low, high))[0]
-    for width in (3, 6, 12, 24):
+    fine = np.histogram(values, _FINE_BINS, (low, high))[0]
+    for width in {max(each, _FINE_BINS // steps) for each in _WINDOWS}:
         counts = np.convolve(fine, np.ones(width), "valid")
         peaks = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
         is_deep = counts < 0.7 * peaks  # ratings and weekdays have ripples

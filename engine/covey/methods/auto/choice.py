@@ -21,6 +21,7 @@ _VOTING_ROUNDS = 2
 _FOCUS = 1.5  # times the log odds, or far-fetched candidates would pull the alternatives away from the plausible
 _CLEARLY_DIFFERENT = 0.9  # ARI
 _NESTS = 0.8  # the ARI of a candidate with its version that nests exactly
+_NEARLY_NESTS = 0.55  # slices of one cloud never nest by themselves
 _TRIED_LEVELS = 4
 _SAME = 0.9  # ARI
 _METHOD_NAMES = {
@@ -73,15 +74,21 @@ def alternatives_to(best: int, candidates: Candidates, X: np.ndarray) -> list[Al
         is_new = (agreement[taken].max(axis=0) < _CLEARLY_DIFFERENT) & (ks > 1) & np.isfinite(candidates.scores)
         return [place for place in np.argsort(-gains).tolist() if is_wanted[place] and is_new[place]]
 
-    for relation, is_wanted in (("coarser", ks < ks[best]), ("finer", ks > ks[best])):
+    is_a_step_finer = (ks > ks[best]) & (ks <= 2 * ks[best] + 2)
+    for relation, is_wanted in (("coarser", ks < ks[best]), ("finer", is_a_step_finer)):
+        levels = {}  # by how well each nests
         for place in by_gain(is_wanted)[:_TRIED_LEVELS]:
             own = candidates.labels[place]
             level = _joined(found[0].labels, own) if relation == "coarser" else _split(found[0].labels, own, X)
-            is_a_level = 1 < level.max() + 1 != ks[best]
-            if is_a_level and agreement_matrix([level[:AGREEMENT_ROWS], own[:AGREEMENT_ROWS]])[0, 1] >= _NESTS:
-                found.append(Alternative(level, relation))
-                taken.append(place)
-                break
+            if 1 < level.max() + 1 != ks[best]:
+                nesting = agreement_matrix([level[:AGREEMENT_ROWS], own[:AGREEMENT_ROWS]])[0, 1]
+                levels[nesting] = level, place
+                if nesting >= _NESTS:
+                    break
+        if max(levels, default=0) >= _NEARLY_NESTS:
+            level, place = levels[max(levels)]
+            found.append(Alternative(level, relation))
+            taken.append(place)
     while len(found) <= ALTERNATIVES:
         others = by_gain(~np.isin(ks, [each.labels.max() + 1 for each in found[1:]]))
         if not others:

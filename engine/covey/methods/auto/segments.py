@@ -3,7 +3,7 @@
 from math import comb
 
 import numpy as np
-from scipy.special import chdtrc, logsumexp
+from scipy.special import chdtrc
 from scipy.stats import kurtosis, rankdata, skew
 
 from covey.methods.auto.pool import FAMILIES, Pool
@@ -19,6 +19,7 @@ _TESTED_COLUMNS = 100
 _TESTED_COMPONENTS = 5
 _MANY_ROWS = 1000  # these can bear more than two segments
 _HANDY_KS = range(3, 7)
+_SLICE_ODDS, _PER_RANK = -3.0, 0.2  # log odds against the chosen slices
 
 
 def has_segments(pool: Pool) -> bool:
@@ -37,9 +38,13 @@ def has_segments(pool: Pool) -> bool:
 def as_segments(candidates: Candidates, pool: Pool, silhouettes: np.ndarray) -> Candidates:
     """ "One cluster" hands its odds on: in a large table to a handy split by k-means, and else to all the others."""
     scores, ks = candidates.scores.copy(), candidates.ks
-    is_handy = candidates.families[:, FAMILIES.index("round")] & np.isin(ks, _HANDY_KS)
+    is_round = candidates.families[:, FAMILIES.index("round")]
+    is_handy = is_round & np.isin(ks, _HANDY_KS)
     if len(pool.X) >= _MANY_ROWS and is_handy.any():
-        scores[np.argmax(np.where(is_handy, silhouettes, -np.inf))] = logsumexp(scores) + np.log(10)
+        # The other slices follow in order of their silhouettes, to be its coarser and finer levels.
+        ranks = np.argsort(np.argsort(-np.where(is_round, silhouettes, -np.inf)))
+        scores = np.where(is_round, _SLICE_ODDS - _PER_RANK * ranks, scores - scores.max() + 2 * _SLICE_ODDS)
+        scores[np.argmax(np.where(is_handy, silhouettes, -np.inf))] = 0
     scores[ks == 1] = scores.min()
     return candidates._replace(scores=scores)
 
