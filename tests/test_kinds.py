@@ -383,7 +383,7 @@ def test_numbers_that_are_ids_and_a_survey_tools_columns_are_no_features():
     table = pd.DataFrame(random.integers(90, size=(80, 9)), columns=names + counts).assign(
         CLIENTNUM=random.permutation(10**6)[:80]
     )
-    assert [name for name, each in Prepare().fit(table).roles_.items() if each.role == "feature"] == counts
+    assert [name for name, each in Prepare().plan(table)[0].roles.items() if each.role == "feature"] == counts
     assert Prepare().fit(table[["Progress", "order_num"]]).roles_["Progress"].role == "feature"
 
 

@@ -108,6 +108,36 @@ def test_a_far_group_does_not_make_segments_of_one_cloud():
     assert np.bincount(labels_of(X)).tolist() == [59_900, 100]
 
 
+def test_a_column_that_repeats_another_makes_no_groups():
+    random = np.random.default_rng(0)
+    days = pd.to_timedelta(random.integers(1000, size=600), "D") + pd.Timestamp("2020-01-01")
+    table = pd.DataFrame({"ordered": days, "shipped": days + pd.to_timedelta(random.integers(5, size=600), "D")})
+    table["weight"] = random.normal(size=600)
+    assert "Left out shipped, since" in " ".join(Prepare().fit(table).notes()) and not labels_of(table).any()
+
+
+def test_copies_blank_rows_and_the_zeros_of_a_refund_make_no_clusters():
+    random = np.random.default_rng(0)
+    X, truth = blobs([[0, 0, 0], [10, 10, 0], [0, 10, 10]], 200)
+    table = pd.DataFrame(X, columns=["length", "width", "depth"])
+    copies = random.choice(600, 60, replace=False).repeat(12)
+    assert ari(truth[copies], labels_of(table.iloc[copies])) == 1
+    with_blanks = labels_of(table.reindex(range(690)))
+    assert ari(truth, with_blanks[:600]) == 1 and with_blanks.max() == 2
+    refunds = random.lognormal(3, 1, 600) * (random.random(600) < 0.25)
+    assert ari(truth, labels_of(table.assign(refund=refunds))) == 1
+
+
+def test_a_heap_of_equal_rows_away_from_the_rest_is_a_group():
+    X = np.vstack([blobs([[10, 10, 10], [20, 20, 10]], 200)[0], np.zeros((100, 3))])
+    assert sorted(np.bincount(labels_of(X))) == [100, 200, 200]
+
+
+def test_plain_groups_in_a_tiny_table():
+    X, truth = blobs([[23, 31], [46, 90], [65, 48]], 5, 3)
+    assert ari(truth, labels_of(pd.DataFrame(X, columns=["age", "income"]))) == 1
+
+
 def test_the_sample_of_a_large_table_does_not_depend_on_its_order():
     X, _ = blobs([[0, 0, 0, 0], [3, 0, 0, 0], [0, 3, 0, 0]], 3000)
     assert ari(Auto(random_state=1).fit(X).labels_[::-1], Auto(random_state=1).fit(X[::-1] * 7).labels_) == 1

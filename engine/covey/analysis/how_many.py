@@ -74,13 +74,13 @@ def standing_of(result: Result, evidence: Evidence, most: int) -> Standing:
         return Standing(HANDY_K, False, ["Most criteria cannot answer 1, so they name a k even in noise."])
     if k >= most and len(evidence.sweep.path) > most:
         return Standing(None, True, [f"That is at or past the edge of the range: the criteria stop at {most}."])
-    sentences = [
-        f"{sum(choice == k for _, choice, _ in voters)} of {len(voters)} criteria and other methods choose {k}."
-    ]
-    dissent = [
-        f"{other} is the choice of {listed([name for name, choice, _ in voters if choice == other], 3)}"
-        for other in others[:2]
-    ]
+    names: dict[int, list[str]] = defaultdict(list)
+    for name, choice, _ in voters:
+        names[choice].append(name)
+    verb = "chooses" if len(names[k]) == 1 else "choose"
+    sentences = [f"{len(names[k])} of {len(voters)} criteria and other methods {verb} {k}."]
+    loudest = sorted(others, key=lambda each: -len(names[each]))[:2]
+    dissent = [f"{other} is the choice of {listed(names[other], 3)}" for other in loudest]
     if dissent:
         sentences.append(f"In dissent, {'; '.join(dissent)}.")
     sentences += _tie(curves.get("Silhouette"), k)
@@ -91,7 +91,7 @@ def standing_of(result: Result, evidence: Evidence, most: int) -> Standing:
 
 def _why_they_differ(result: Result, evidence: Evidence, favourite: int) -> list[str]:
     if not _is_like_kmeans(result, evidence.sweep.path):
-        return ["The criteria score k-means, which does not draw these groups, so they judge another split."]
+        return ["The criteria score k-means, which does not draw these groups, so their votes are about another split."]
     if favourite < result.k and verdict_of(result).finding == "segments":
         return ["Where groups blend, most criteria favour a coarse cut. Take the level that you can act on."]
     return []

@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from covey.data.copies import without_copies
 from covey.data.matrix import canonical_rows
+from covey.kernels.disjoint_set import components
 from covey.methods.auto.views import views_of
 from covey.methods.graph import Graph, graph_of_points
 from covey.methods.hills import dimension_of
@@ -29,23 +31,22 @@ class Terrain(NamedTuple):
 
 
 def terrain_of(X: np.ndarray) -> Terrain:
-    rows = canonical_rows(X, int(np.clip(_SAMPLE_CELLS // X.shape[1], _FEWEST_ROWS, _ROWS)))
+    rows = without_copies(X, canonical_rows(X, int(np.clip(_SAMPLE_CELLS // X.shape[1], _FEWEST_ROWS, _ROWS))))
     graph = graph_of_points(views_of(X[rows]).blurred, _NEIGHBOURS + 1)
     return Terrain(rows, graph, -dimension_of(graph) * np.log(graph.distances.mean(axis=1).clip(1e-12)))
 
 
-def stand_apart(terrain: Terrain, labels: np.ndarray) -> np.ndarray:
-    """By cluster. One that is too rare for the sample touches nothing in it."""
-    is_apart, sampled = np.ones(labels.max() + 1, bool), labels[terrain.rows]
+def islands_of(terrain: Terrain, labels: np.ndarray) -> np.ndarray:
+    """By cluster: a number that it shares with those it blends into. One too rare for the sample touches nothing."""
+    k, sampled = labels.max() + 1, labels[terrain.rows]
     present, own = np.unique(sampled[sampled >= 0], return_inverse=True)
     if len(present) < 2:
-        return is_apart
+        return np.arange(k)
     pairs, floors, _, _, peaks = valleys_between(terrain.graph.points[sampled >= 0], own)
     is_valley = (floors < _DEEP) & (peaks * (1 - floors) > _BEYOND_CHANCE * np.sqrt(peaks * (1 + floors)))
     first, second = present[pairs[~is_valley]].T
     is_joined = _are_joined(terrain, sampled + 1)[first + 1, second + 1]
-    is_apart[first[is_joined]] = is_apart[second[is_joined]] = False
-    return is_apart
+    return components(k, np.column_stack([first, second])[is_joined])
 
 
 def _are_joined(terrain: Terrain, labels: np.ndarray) -> np.ndarray:

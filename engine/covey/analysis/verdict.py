@@ -6,15 +6,17 @@ import numpy as np
 
 from covey.analysis.cache import cache
 from covey.analysis.run import Result, recommended_fit
-from covey.analysis.separation import stand_apart, terrain_of
+from covey.analysis.separation import islands_of, terrain_of
 from covey.methods.saved import SavedModel
 from covey.wording import counted
 
 Finding = Literal["distinct", "segments", "nothing"]
 
-FINDINGS = {"distinct": "distinct groups", "segments": "segments of one population", "nothing": "no natural clusters"}
+FINDINGS = {"distinct": "distinct groups", "segments": "segments", "nothing": "no natural clusters"}
 _MOSTLY = 0.6  # of the clusters, or of the rows, must stand apart
 HANDY_K = 3
+_LARGE_ISLAND = 0.1  # of the rows
+_TOO_FEW_ROWS = 30
 _FEWEST_IN_A_GROUP = 10
 
 
@@ -40,7 +42,8 @@ def _judge(result: Result, noise: int | None) -> Verdict:
     if result.k < 2:
         return _of_one_cluster(result, recommended_k, noise)
     terrain = cache.get(("terrain", result.prepared.key), lambda: terrain_of(result.prepared.X))
-    is_apart = stand_apart(terrain, result.labels)
+    islands = islands_of(terrain, result.labels)
+    is_apart = np.bincount(islands)[islands] == 1
     found, title = _found(result, noise), result.model.title
     if recommended_k < 2 and not (is_apart.all() and result.sizes.min() >= _FEWEST_IN_A_GROUP):
         headline = f"No natural clusters. {title} cuts the rows into {result.k} slices."
@@ -49,15 +52,16 @@ def _judge(result: Result, noise: int | None) -> Verdict:
     is_sizeable = result.sizes >= _FEWEST_IN_A_GROUP
     share_apart = max(result.sizes @ is_apart / result.sizes.sum(), np.mean(is_apart & is_sizeable))
     finding: Finding = "distinct" if share_apart >= _MOSTLY else "segments"
+    large_islands = int((np.bincount(islands, result.sizes) >= _LARGE_ISLAND * result.sizes.sum()).sum())
+    whole = f"{large_islands} distinct groups" if large_islands > 1 else "one population"
+    they_are = "They are distinct groups." if finding == "distinct" else f"They are segments of {whole}."
     sentences = [_meaning(finding, is_apart), result.model.support_sentence()]
     if result.k != recommended_k > 1:
         sentences.append(f"Covey recommends {recommended_k}.")
-    verdict = Verdict(
-        finding, recommended_k, f"{found}. They are {FINDINGS[finding]}.", " ".join(filter(None, sentences))
-    )
+    verdict = Verdict(finding, recommended_k, f"{found}. {they_are}", " ".join(filter(None, sentences)))
     if isinstance(result.model, SavedModel):
         caution = "This version of Covey would cluster the rows a little differently. Any change of setting does so."
-        return verdict._replace(headline=f"{found}, as saved. They are {FINDINGS[finding]}.", caution=caution)
+        return verdict._replace(headline=f"{found}, as saved. {they_are}", caution=caution)
     if result.model is not result.fitted:
         caution = f"{result.fitted.title} finds no gap between any groups, so this is a split by k-means."
         return verdict._replace(caution=caution, slice_k=result.k)
@@ -66,7 +70,10 @@ def _judge(result: Result, noise: int | None) -> Verdict:
 
 def _of_one_cluster(result: Result, recommended_k: int, noise: int | None) -> Verdict:
     if recommended_k < 2:
-        detail = "The rows form one cloud, with no gap or thin place in it. You can still slice them into handy groups."
+        reason = "The rows show no groups beyond what chance makes."
+        if len(result.labels) < _TOO_FEW_ROWS:
+            reason = "There are too few rows to tell groups from chance."
+        detail = f"{reason} You can still slice them into handy groups."
         return Verdict("nothing", 1, "No natural clusters.", detail, slice_k=HANDY_K)
     caution = f"With these settings {result.fitted.title} parts no groups, though some exist."
     return Verdict("nothing", recommended_k, f"{_found(result, noise)}.", f"Covey recommends {recommended_k}.", caution)
@@ -79,7 +86,7 @@ def _meaning(finding: Finding, is_apart: np.ndarray) -> str:
     some = f"{count} of the {len(is_apart)} {'stands' if count == 1 else 'stand'} apart"
     if finding == "distinct":
         return f"{some}, and the others touch."
-    blend = f"{some}. The others blend into each other" if count else "They blend into each other"
+    blend = f"{some}. The others blend into each other" if count else "Neighbouring ones blend into each other"
     return f"{blend}, as most real segments do, so a row near a border could go either way."
 
 

@@ -7,7 +7,7 @@ from covey.data.kinds.base import Kind, Values
 from covey.data.kinds.text import Text
 from covey.data.plan import Plan
 from covey.data.preparation import Preparation
-from covey.data.roles import IDLE
+from covey.data.roles import IDLE, REPEATS
 from covey.data.titles import Titles
 from covey.wording import counted, listed, quoted
 
@@ -53,9 +53,14 @@ def notes_of(plan: Plan, preparation: Preparation, scale: str, repairs: Repairs)
 
 
 def _on_roles(plan: Plan, titles: Titles) -> list[str]:
-    notes = []
-    if others := [name for name, each in plan.roles.items() if each.role != "feature" and each != IDLE]:
+    notes, repeats = [], [name for name, each in plan.roles.items() if each.reason.startswith(REPEATS)]
+    others = [
+        name for name, each in plan.roles.items() if each.role != "feature" and each != IDLE and name not in repeats
+    ]
+    if others:
         notes.append(f"Not features: {titles.listed(others)}.")
+    if repeats:
+        notes.append(f"Left out {titles.listed(repeats)}, since another feature says the same.")
     if idle := [name for name, each in plan.roles.items() if each == IDLE]:
         notes.append(
             f"Left out {titles.listed(idle)}, which {'says' if len(idle) == 1 else 'say'} nothing about groups."

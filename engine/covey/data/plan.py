@@ -24,7 +24,7 @@ from covey.data.matrix import sample_rows
 from covey.data.missing import missing_codes, without_codes
 from covey.data.names import words_of
 from covey.data.preparation import Preparation
-from covey.data.roles import AREA, CODE, IDLE, LAST_RESORT, NAMED_AS_ID, Role, guess_roles, with_chosen
+from covey.data.roles import AREA, CODE, IDLE, LAST_RESORT, NAMED_AS_ID, Role, guess_roles, repeating, with_chosen
 from covey.errors import CoveyError
 from covey.progress import report
 
@@ -86,10 +86,17 @@ def plan_for(columns: dict[str, Column], preparation: Preparation, thinning: flo
     return _with_features(Plan(formats, kinds, guesses, []), values, preparation), values
 
 
+def without_repeats(plan: Plan, repeats: dict[str, str], preparation: Preparation) -> Plan:
+    """`repeats` gives the column that each repeats. Those that the user asked for stay."""
+    left_out = {name: repeating(repeats[name]) for name in repeats.keys() - preparation.asked_for()}
+    return plan._replace(
+        roles=plan.roles | left_out, features=[each for each in plan.features if each.name not in left_out]
+    )
+
+
 def without_idle(plan: Plan, idle: list[str], preparation: Preparation) -> Plan:
     """Those that the user asked for stay. If all are idle, free text takes over or, failing that, all stay."""
-    asked_for = {*preparation.roles, *preparation.kinds, *preparation.orders, *preparation.weights}
-    left_out = set(idle) - asked_for
+    left_out = set(idle) - preparation.asked_for()
     texts = [name for name, kind in plan.kinds.items() if isinstance(kind, Text) and name not in preparation.roles]
     features = [kind for kind in plan.features if kind.name not in left_out]
     if features and len(idle) < len(plan.features):

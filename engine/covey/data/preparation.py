@@ -39,6 +39,10 @@ class Preparation:
         defaults = type(self)()
         return {name: value for name, value in vars(self).items() if value != getattr(defaults, name)}
 
+    def asked_for(self) -> set[str]:
+        """The columns that the user has made a choice about, and so wants used as they said."""
+        return {*self.roles, *self.kinds, *self.orders, *self.weights}
+
     def for_columns(self, names: list[str]) -> Self:
         """Checked, and with each pattern or range replaced by its columns."""
         if self.scale not in SCALES or self.log not in ("auto", True, False):

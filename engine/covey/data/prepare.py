@@ -17,9 +17,9 @@ from covey.data.inputs import input_of, read_input
 from covey.data.kinds.base import Kind, Scaling, Values
 from covey.data.kinds.ratings import Ratings
 from covey.data.notes import notes_of, repairs_of
-from covey.data.plan import Plan, plan_for, values_for, without_idle
+from covey.data.plan import Plan, plan_for, values_for, without_idle, without_repeats
 from covey.data.preparation import Preparation
-from covey.data.screening import idle_features
+from covey.data.screening import idle_features, repeating_features
 from covey.data.units import are_coordinates, share_a_unit
 from covey.errors import CoveyError
 from covey.threads import parallel_map
@@ -133,10 +133,7 @@ class Prepare(TransformerMixin, BaseEstimator):
             raise CoveyError(f"No column can be used as a feature: {reasons}. Give a column that role.")
         self._fit_features(plan, values)
         matrix, is_blank = self.encoder_.with_stand_ins(values)
-        idle = []
-        if not are_coordinates(plan.features):
-            idle = idle_features(self.encodings_, self.encoder_.blocks, matrix, is_blank)
-        narrower = without_idle(self.plan_, [kind.name for kind in idle], self.preparation_)
+        narrower = self.plan_ if are_coordinates(plan.features) else self._screened(matrix, is_blank)
         if narrower.features != self.encodings_:
             self._fit_features(narrower, values)
             matrix, is_blank = self.encoder_.with_stand_ins(values)
@@ -145,6 +142,13 @@ class Prepare(TransformerMixin, BaseEstimator):
         self._repairs = repairs_of(self.encodings_, values, self.preparation_)
         self.filled_, self.capped_, _ = self._repairs
         return matrix, is_blank
+
+    def _screened(self, matrix: np.ndarray, is_blank: np.ndarray) -> Plan:
+        blocks = {kind.name: block for kind, block in zip(self.encodings_, self.encoder_.blocks, strict=True)}
+        repeats = repeating_features(self.encodings_, self.encoder_.blocks, matrix, is_blank)
+        plan = without_repeats(self.plan_, repeats, self.preparation_)
+        idle = idle_features(plan.features, [blocks[kind.name] for kind in plan.features], matrix, is_blank)
+        return without_idle(plan, [kind.name for kind in idle], self.preparation_)
 
     def _fit_features(self, plan: Plan, values: Values) -> None:
         self.scale_, weights = self.scale, self.preparation_.weights

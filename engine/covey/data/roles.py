@@ -57,9 +57,14 @@ class Role(NamedTuple):
 
 CODE = Role("describe", "A code, not a quantity")
 NAMED_AS_ID = Role("describe", "Named as an ID: a code, not a quantity")
+REPEATS = "It only repeats"
 IDLE = Role("describe", "Unrelated to the rest, and has no groups")
 LAST_RESORT = Role("feature", "Free text, and nothing else can be used")
 AREA = Role("describe", "The place already says where")
+
+
+def repeating(original: str) -> Role:
+    return Role("describe", f"{REPEATS} “{original}”")
 
 
 def is_id_name(name: str) -> bool:

@@ -4,16 +4,20 @@ Such a column adds only noise, or else cuts every real group in pieces along its
 """
 
 import numpy as np
+import pandas as pd
 from scipy.special import chdtrc, fdtrc
 from scipy.stats import rankdata
 
+from covey.data.copies import without_copies
 from covey.data.kinds.base import Kind
 from covey.data.kinds.category import Category
+from covey.data.kinds.number import Quantity
 from covey.data.matrix import canonical_rows, unrounded
 
 _FEWEST_ROWS = 100  # among fewer, a real relation is too easily missed
 _MOST_FEATURES = 100  # among more, one idle column does no harm
 _TESTED_ROWS = 3000
+_COMPARED_ROWS = 1000
 _FALSE_ALARMS = 0.004  # the chance that each test keeps an idle column
 _LENIENT_BELOW = 400  # rows; a small table gives the tests less power, so they ask for less
 _BINS = 5
@@ -22,15 +26,36 @@ _ROWS_PER_LEVEL = 15
 _FINE_BINS = 96
 _WINDOWS = (3, 6, 12, 24)  # in those
 _VALLEY = 3.8  # standard deviations of a count
+_HEAP = 0.15  # of the rows
+_REPEAT = 0.99  # a rank correlation
+_FEWEST_TO_COMPARE = 30
 _FEWEST_APART = 8  # rows beyond a gap
 _GAP = 0.6  # standard deviations
 
 
+def repeating_features(kinds: list[Kind], blocks: list[slice], X: np.ndarray, is_blank: np.ndarray) -> dict[str, str]:
+    """Quantities that only repeat an earlier one, as a year of birth does an age, each with that one's name.
+
+    The pair would seem related, and its thin line would be chopped at every chance gap.
+    """
+    single = [(kind.name, block.start) for kind, block in zip(kinds, blocks, strict=True) if isinstance(kind, Quantity)]
+    if len(X) < _FEWEST_TO_COMPARE or not 1 < len(single) <= _MOST_FEATURES:
+        return {}
+    names, places = zip(*single, strict=True)
+    cells = np.ix_(canonical_rows(X, _COMPARED_ROWS), places)
+    ranks = pd.DataFrame(X[cells].round(9)).mask(is_blank[cells]).rank()
+    correlations, varies = ranks.corr(min_periods=_FEWEST_TO_COMPARE).abs().to_numpy(), ranks.nunique() > _MOST_LEVELS
+    is_repeat = np.tril(correlations >= _REPEAT, -1) & np.outer(varies, varies)
+    return {names[later]: names[is_repeat[later].argmax()] for later in np.flatnonzero(is_repeat.any(axis=1))}
+
+
 def idle_features(kinds: list[Kind], blocks: list[slice], X: np.ndarray, is_blank: np.ndarray) -> list[Kind]:
     """Only a single quantity or category can be idle. A curve, a text or a place has structure of its own."""
-    if len(X) < _FEWEST_ROWS or not 1 < len(kinds) <= _MOST_FEATURES:
+    if not 1 < len(kinds) <= _MOST_FEATURES:
         return []
-    rows = canonical_rows(X, _TESTED_ROWS)
+    rows = without_copies(X, canonical_rows(X, _TESTED_ROWS))
+    if len(rows) < _FEWEST_ROWS:
+        return []
     sample, is_missing = X[rows], is_blank[rows]
     variables, owners = [], []
     for place, (kind, block) in enumerate(zip(kinds, blocks, strict=True)):
@@ -115,11 +140,20 @@ def _joint_chances(variables: list[np.ndarray], are_levels: list[bool]) -> np.nd
 def _has_groups(kind: Kind, block: np.ndarray, is_known: np.ndarray, rows: np.ndarray) -> bool:
     """Whether a quantity has two modes in the sample, or a few rows far apart among all."""
     values = kind.axes()[0].flatten(block)
+    is_known = is_known & ~_is_in_a_heap_at_the_bottom(values, is_known)
     sample = values[rows][is_known[rows]].round(9)
     steps = len(np.unique(sample))
     if steps <= 2:
         return False  # a flag has two modes whatever the rows are like
     return _has_valley(unrounded(sample, np.random.default_rng(0)), steps) or _has_gap(np.sort(values[is_known]))
+
+
+def _is_in_a_heap_at_the_bottom(values: np.ndarray, is_known: np.ndarray) -> np.ndarray:
+    """The zeros of an amount like a refund are a flag, and no mode."""
+    is_least = is_known & (values == values[is_known].min(initial=np.inf))
+    return is_least & (
+        is_least.sum() >= _HEAP * is_known.sum() and len(np.unique(values[:_TESTED_ROWS])) > _MOST_LEVELS
+    )
 
 
 def _has_valley(values: np.ndarray, steps: int) -> bool:

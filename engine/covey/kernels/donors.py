@@ -11,17 +11,14 @@ _NEAREST = 5
 def fill_from_donors(X: np.ndarray, is_blank: np.ndarray, donors: np.ndarray, lacks: np.ndarray) -> None:
     """Each blank becomes the median of the nearest donors that have its column. `donors` and `lacks` are transposed.
 
-    Distances are over the row's own filled columns. A row with none is measured from its stand-in values.
+    Distances are over the row's own filled columns.
     """
     width, count = donors.shape
     distances, best, values = np.empty(count), np.empty(_NEAREST), np.empty(_NEAREST)
     for row in range(len(X)):
-        blanks = 0
-        for column in range(width):
-            blanks += is_blank[row, column]
         distances[:] = 0
         for column in range(width):
-            if blanks == width or not is_blank[row, column]:
+            if not is_blank[row, column]:
                 value = X[row, column]
                 for donor in range(count):
                     distances[donor] += (donors[column, donor] - value) ** 2

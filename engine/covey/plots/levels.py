@@ -8,6 +8,8 @@ import plotly.graph_objects as go
 from covey.plots.style import NOISE, axis, colour_of, figure_of, plain
 from covey.wording import share
 
+_MOSTLY = 0.85  # rows outside the sample may be placed a little differently at each level
+
 
 def levels_figure(levels: Mapping[str, np.ndarray], shown: np.ndarray, name_of: Callable[[int], str]) -> go.Figure:
     """A bar of all rows for each level, coarsest first. A part inside one of the `shown` clusters takes its colour."""
@@ -19,8 +21,8 @@ def levels_figure(levels: Mapping[str, np.ndarray], shown: np.ndarray, name_of: 
         colours, texts = [], []
         for start, size in zip(starts.tolist(), sizes.tolist(), strict=True):
             numbers, counts = np.unique(shown[order[start : start + size]], return_counts=True)
-            number, is_inside = int(numbers[counts.argmax()]), counts.max() >= 0.95 * size
-            is_whole = is_inside and counts.max() >= 0.95 * (shown == number).sum()
+            number, is_inside = int(numbers[counts.argmax()]), counts.max() >= _MOSTLY * size
+            is_whole = is_inside and counts.max() >= _MOSTLY * (shown == number).sum()
             colours.append(colour_of(number) if is_inside else NOISE)
             texts.append((f"{plain(name_of(number)[:30])}<br>" if is_whole else "") + plain(share(size / len(order))))
         marker = {"color": colours, "opacity": 0.55}

@@ -7,13 +7,14 @@ import numpy as np
 
 from covey.constraints.colouring import least_k
 from covey.constraints.links import Links
+from covey.data.copies import without_copies
 from covey.data.matrix import canonical_rows
 from covey.errors import CoveyError
 from covey.methods.auto.choice import ALTERNATIVES, Alternative, after_a_vote, alternatives_to, backers_of, best_of
 from covey.methods.auto.features import features_of
 from covey.methods.auto.pool import MOST_K, Pool, build_pool, in_order_of_appearance
 from covey.methods.auto.scorer import log_odds
-from covey.methods.auto.segments import as_segments, has_segments
+from covey.methods.auto.segments import second_opinion
 from covey.methods.auto.steering import AGREEMENT_ROWS, Candidates, questions, second_looks, unexplained, with_evidence
 from covey.methods.auto.strays import far_rows, with_far_groups, with_noise, without_slivers
 from covey.methods.base import ExemplarClusterer, Rule, Steerable
@@ -32,7 +33,7 @@ _SAMPLE_CELLS = 3_000_000
 _FEWEST_SAMPLED = 1000
 _FEWEST_ROWS = 8
 _OFF_CENTRE = 0.005  # the share of a picture's sample that may lie nearer to another cluster's mean
-_OFF_CENTRE_IN_A_TABLE = 0.04  # there, the nearest sampled row is itself a noisy guide
+_OFF_CENTRE_IN_A_TABLE = 0.015  # there, the nearest sampled row is itself a noisy guide
 
 
 @dataclass(eq=False, repr=False)
@@ -80,7 +81,7 @@ class Auto(Steerable, ExemplarClusterer):
     def support_sentence(self) -> str:
         if self.n_clusters_ < 2 or len(self._backers) < 2:
             return ""
-        return f"Asked for {self.n_clusters_}, {listed(self._backers)} draw the same groups."
+        return f"Auto's own runs of {listed(self._backers)}, asked for {self.n_clusters_}, draw the same groups."
 
     def rule(self) -> Rule:
         return self._rule or super().rule()
@@ -117,14 +118,17 @@ class Auto(Steerable, ExemplarClusterer):
         random = self._random()
         size = _sample_size(*X.shape)
         self._sample = sample = sample_of(X, canonical_rows(X, size, random if size < len(X) else 0))
-        self._owners = sample.of_row[sample.rows]  # by row of the pool: its point of the sample
+        pooled = without_copies(X, sample.rows)
+        self._owners = sample.of_row[pooled]  # by row of the pool: its point of the sample
         self._places = np.empty(len(sample.points), int)
         self._places[self._owners] = np.arange(len(self._owners))
         self._pool = None
         if len(self._owners) >= _FEWEST_ROWS and len(sample.points) > 1:
-            self._pool = pool = build_pool(X[sample.rows], random)
+            self._pool = pool = build_pool(X[pooled], random)
             self._prior = _scored(pool)
             self._far = far_rows(X, sample, pool.graph.distances[self._places, -1], pool.views.is_coarse)
+            if len(pooled) <= len(sample.rows) / 2:  # one odd row's copies are no group
+                self._far = self._far._replace(groups=[])
 
     def _conclude(self, X: np.ndarray) -> None:
         low, high = (self.n_clusters,) * 2 if self.n_clusters else (self.min_clusters, self.max_clusters)
@@ -237,6 +241,6 @@ def _scored(pool: Pool) -> Candidates:
     agreement = agreement_matrix(pool.labels[:, :AGREEMENT_ROWS])
     features = features_of(pool, agreement)
     candidates = Candidates(pool.labels, pool.families, log_odds(features, pool.is_flat), agreement)
-    if candidates.ks[best_of(candidates)] == 1 and has_segments(pool):
-        return as_segments(candidates, pool, features["silhouette"])
+    if candidates.ks[best_of(candidates)] == 1:
+        return second_opinion(candidates, pool, features["silhouette"])
     return candidates if pool.is_flat else after_a_vote(candidates)

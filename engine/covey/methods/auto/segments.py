@@ -17,12 +17,27 @@ _KURTOSIS_TAIL = 1.5  # chance makes large kurtoses more often than their standa
 _UNLIKELY = 1e-4
 _TESTED_COLUMNS = 100
 _TESTED_COMPONENTS = 5
+_FEW_ROWS = 50  # the scorer has seen no table this small, and a neighbour graph says little of one
+_PLAIN_SILHOUETTE = 0.65
 _MANY_ROWS = 1000  # these can bear more than two segments
 _HANDY_KS = range(3, 7)
 _SLICE_ODDS, _PER_RANK = -3.0, 0.2  # log odds against the chosen slices
 
 
-def has_segments(pool: Pool) -> bool:
+def second_opinion(candidates: Candidates, pool: Pool, silhouettes: np.ndarray) -> Candidates:
+    """For a table in which the scorer sees one cluster."""
+    rows, width = pool.views.columns.shape
+    is_plain = (silhouettes >= _PLAIN_SILHOUETTE) & (
+        np.array([np.bincount(each).min() for each in candidates.labels]) > 2
+    )
+    if rows < _FEW_ROWS and width > 1 and not pool.views.is_coarse.all() and is_plain.any():
+        best = np.argmax(np.where(is_plain, silhouettes, -np.inf))
+        scores = candidates.scores - candidates.scores.max() + 2 * _SLICE_ODDS
+        return candidates._replace(scores=np.where(np.arange(len(scores)) == best, 0, scores))
+    return _as_segments(candidates, pool, silhouettes) if _has_segments(pool) else candidates
+
+
+def _has_segments(pool: Pool) -> bool:
     """Its columns are related, and it is not plainly one Gaussian. A picture in two columns is one shape."""
     columns = pool.views.columns
     is_flag = ((columns == columns.min(axis=0)) | (columns == columns.max(axis=0))).all(axis=0)
@@ -35,7 +50,7 @@ def has_segments(pool: Pool) -> bool:
     return len(columns) < _ENOUGH_TO_TEST or not _is_gaussian(widest, pool.X[:, :_TESTED_COMPONENTS])
 
 
-def as_segments(candidates: Candidates, pool: Pool, silhouettes: np.ndarray) -> Candidates:
+def _as_segments(candidates: Candidates, pool: Pool, silhouettes: np.ndarray) -> Candidates:
     """ "One cluster" hands its odds on: in a large table to a handy split by k-means, and else to all the others."""
     scores, ks = candidates.scores.copy(), candidates.ks
     is_round = candidates.families[:, FAMILIES.index("round")]
