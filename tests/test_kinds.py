@@ -363,7 +363,7 @@ def test_ids_by_name_and_by_step():
     unique = np.random.default_rng(0).permutation(10**6)[:40]
     ids = dict.fromkeys(["Customer #", "Ticket#", "MRN", "SSN", "Account", "acct_ref", "Barcode", "SEQN"], unique)
     amounts = dict.fromkeys(["Time on phone", "Lines of code", "Loan"], unique)
-    roles = Prepare().fit(pd.DataFrame(ids | amounts | {"n": np.arange(40) * 7 + 5000})).roles_
+    roles = Prepare().plan(pd.DataFrame(ids | amounts | {"n": np.arange(40) * 7 + 5000}))[0].roles
     assert [name for name, each in roles.items() if each.role == "feature"] == list(amounts)
 
 

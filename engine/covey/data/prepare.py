@@ -25,6 +25,8 @@ from covey.errors import CoveyError
 from covey.threads import parallel_map
 from covey.wording import listed
 
+_ENOUGH_TO_BEAR_A_REPEAT = 4  # telling features; among them it only gives its original more weight
+
 
 class Prepare(TransformerMixin, BaseEstimator):
     """Turn any table into numbers for clustering: pandas, polars, Arrow or an array.
@@ -146,9 +148,13 @@ class Prepare(TransformerMixin, BaseEstimator):
     def _screened(self, matrix: np.ndarray, is_blank: np.ndarray) -> Plan:
         blocks = {kind.name: block for kind, block in zip(self.encodings_, self.encoder_.blocks, strict=True)}
         repeats = repeating_features(self.encodings_, self.encoder_.blocks, matrix, is_blank)
-        plan = without_repeats(self.plan_, repeats, self.preparation_)
-        idle = idle_features(plan.features, [blocks[kind.name] for kind in plan.features], matrix, is_blank)
-        return without_idle(plan, [kind.name for kind in idle], self.preparation_)
+        originals = [kind for kind in self.encodings_ if kind.name not in repeats]
+        idle = [
+            kind.name for kind in idle_features(originals, [blocks[each.name] for each in originals], matrix, is_blank)
+        ]
+        if len(originals) - len(idle) >= _ENOUGH_TO_BEAR_A_REPEAT:
+            repeats = {name: original for name, original in repeats.items() if original in idle}
+        return without_idle(without_repeats(self.plan_, repeats, self.preparation_), idle, self.preparation_)
 
     def _fit_features(self, plan: Plan, values: Values) -> None:
         self.scale_, weights = self.scale, self.preparation_.weights
