@@ -187,7 +187,9 @@ def test_other_levels_stay_categories(levels):
 
 
 def test_the_user_orders_levels_and_changes_kinds_of_many_columns():
-    table = pd.DataFrame({"tier": ["gold", "Bronze", "Silver", "tin"] * 5, "q1": range(20), "q2": [1, 2] * 10})
+    table = pd.DataFrame(
+        {"tier": ["gold", "Bronze", "Silver", "tin", "Silver"] * 4, "q1": range(20), "q2": [1, 2] * 10}
+    )
     prepare = Prepare(scale="none", orders={"tier": ["Bronze", "Silver", "Gold"]}, roles={"q*": "ignored"}).fit(table)
     assert prepare.transform(table[:4])[:, 0].tolist() == [3, 1, 2, 2] and "lacks “tin”" in prepare.notes()[-1]
     assert kinds_of(table, kinds={"tier..q2": "category", "q1": "number"}) == {
