@@ -1,5 +1,7 @@
 """Plain tables get the plain answer, and every result gets the one verdict."""
 
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -136,6 +138,17 @@ def test_a_heap_of_equal_rows_away_from_the_rest_is_a_group():
 def test_plain_groups_in_a_tiny_table():
     X, truth = blobs([[23, 31], [46, 90], [65, 48]], 5, 3)
     assert ari(truth, labels_of(pd.DataFrame(X, columns=["age", "income"]))) == 1
+
+
+def test_a_gene_table_needs_no_matrix_of_columns_by_columns():
+    X, truth = blobs(np.random.default_rng(0).normal(0, 0.5, (3, 12_000)), 15)
+    tracemalloc.start()
+    labels = Auto(random_state=0).fit(X).labels_
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert ari(truth, labels) == 1 and peak < 200e6
+    with pytest.raises(covey.CoveyError, match="at most 5,000 columns"):
+        covey.GaussianMixture(3).fit(X)
 
 
 def test_the_sample_of_a_large_table_does_not_depend_on_its_order():

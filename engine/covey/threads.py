@@ -18,6 +18,7 @@ Spread = Callable[[Callable[[Any], Any], Sequence[Any], str], Iterable[Any]]  # 
 THREADS: int = config.NUMBA_NUM_THREADS
 _MOST_SPANS = 64
 _WORK_PER_SPAN = 2_000_000
+_LONG_COLUMN = 5000  # rows
 _pool = ThreadPoolExecutor(max(1, THREADS - 1), thread_name_prefix="covey")
 
 
@@ -69,3 +70,14 @@ def spans(rows: int, work_per_row: int, most: int = _MOST_SPANS) -> list[slice]:
     count = max(1, min(most, rows * work_per_row // _WORK_PER_SPAN))
     size = max(1, -(-rows // count))
     return [slice(start, min(start + size, rows)) for start in range(0, rows, size)]
+
+
+def map_columns(work: Callable[[Item], Outcome], columns: Sequence[Item], rows: int, step: str) -> list[Outcome]:
+    """Like `parallel_map`. Work on a short column is mostly Python, so threads would only fight over the GIL."""
+    if rows >= _LONG_COLUMN:
+        return parallel_map(work, columns, step)
+    outcomes = []
+    for place, column in enumerate(columns):
+        report(step, place / len(columns))
+        outcomes.append(work(column))
+    return outcomes

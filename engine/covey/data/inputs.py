@@ -13,7 +13,6 @@ from covey.data.cells.values import type_of
 from covey.data.names import distinct_names
 from covey.data.table import Table
 from covey.errors import CoveyError
-from covey.threads import parallel_map
 
 Cells: TypeAlias = pa.ChunkedArray | pd.Series  # a Series is already read
 

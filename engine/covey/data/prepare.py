@@ -22,7 +22,7 @@ from covey.data.preparation import Preparation
 from covey.data.screening import idle_features, repeating_features
 from covey.data.units import are_coordinates, share_a_unit
 from covey.errors import CoveyError
-from covey.threads import parallel_map
+from covey.threads import map_columns
 from covey.wording import listed
 
 _ENOUGH_TO_BEAR_A_REPEAT = 4  # telling features; among them it only gives its original more weight
@@ -162,7 +162,8 @@ class Prepare(TransformerMixin, BaseEstimator):
             self.scale_ = "none" if share_a_unit(plan.features, values) else "standard"
         log = self.scale_ != "none" if self.log == "auto" else bool(self.log)
         scaling = Scaling(self.scale_, log, caps=self.scale != "none")
-        self.encodings_ = parallel_map(lambda kind: kind.fit(values, scaling), plan.features, "Preparing")
+        rows = len(next(iter(values.values())))
+        self.encodings_ = map_columns(lambda kind: kind.fit(values, scaling), plan.features, rows, "Preparing")
         fitted = {name: kind for kind in self.encodings_ for name in kind.columns}
         self.plan_ = plan._replace(kinds=plan.kinds | fitted, features=self.encodings_)
         self.formats_, self.kinds_, self.roles_, _ = self.plan_

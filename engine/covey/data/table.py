@@ -22,7 +22,7 @@ from covey.data.names import distinct_names
 from covey.data.reading import Reading
 from covey.data.titles import Titles
 from covey.errors import CoveyError
-from covey.threads import parallel_map
+from covey.threads import map_columns
 from covey.wording import counted, listed, quoted
 
 
@@ -141,7 +141,9 @@ def with_values(found: Cells, name: str) -> Table:
         return read_column(cells.column(place), given, likely, names[place])
 
     first_guess = CellFormat(decimal=".", day_first=True)
-    columns = parallel_map(lambda place: read(place, first_guess), range(len(names)), "Reading the columns")
+    columns = map_columns(
+        lambda place: read(place, first_guess), range(len(names)), cells.num_rows, "Reading the columns"
+    )
     shown = _shown_conventions(columns)
     doubts = {}
     for place, column in enumerate(columns):

@@ -4,7 +4,7 @@ import numpy as np
 
 from covey.data.kinds.base import Kind, Values
 from covey.data.roles import is_coordinate
-from covey.threads import parallel_map
+from covey.threads import map_columns
 
 _ONE_UNIT = 5  # spreads within this factor are taken to be in the same unit
 _MANY_COLUMNS = 40
@@ -16,7 +16,7 @@ def share_a_unit(features: list[Kind], values: Values) -> bool:
         return True
     if len(features) < _MANY_COLUMNS and not are_coordinates(features):
         return False  # their own units would make the answer depend on whether a length is in metres or in feet
-    found = parallel_map(lambda kind: kind.spread(values), features)
+    found = map_columns(lambda kind: kind.spread(values), features, len(next(iter(values.values()))), "Preparing")
     if None in found:
         return False
     deviations, ranges = np.array(found).T

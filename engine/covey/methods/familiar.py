@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.cluster.hierarchy import linkage
 
+from covey.errors import CoveyError
 from covey.kernels.disjoint_set import components
 from covey.methods.base import ExemplarClusterer
 from covey.methods.dbscan import min_points
@@ -16,6 +17,7 @@ from covey.parameters import parameter
 from covey.progress import report
 
 _ROWS = 5000
+_MOST_COVARYING = 5000  # columns; a covariance grows with their square
 _MIXTURE_CELLS = 200_000
 
 
@@ -90,6 +92,11 @@ class GaussianMixture(ExemplarClusterer):
     def _survey(self, X: np.ndarray) -> None:
         from sklearn import mixture
 
+        if X.shape[1] > _MOST_COVARYING and self.covariance_type in ("full", "tied"):
+            raise CoveyError(
+                f"A mixture of ellipses takes at most {_MOST_COVARYING:,} columns. "
+                'Choose the shape "Along the columns" (diag) or "Round" (spherical).'
+            )
         self._sample = distinct_sample(X, int(np.clip(_MIXTURE_CELLS // X.shape[1], 2000, 20_000)), self._random())
         rows, places = _rows_of(self._sample)
         start = KMeans(self.n_clusters, random_state=self._random()).fit(rows)

@@ -44,7 +44,8 @@ def as_numbers(values: pd.Series) -> np.ndarray:
         return values.to_numpy() / np.timedelta64(1, "s")
     if value_type == "time":
         return pa.array(values).cast(pa.int32()).cast(pa.float64()).to_numpy(zero_copy_only=False)
-    numbers = values.to_numpy(dtype=np.float64, na_value=np.nan)
+    is_plain = values.dtype == np.float64  # pandas' conversion costs more than all else on a short column
+    numbers = values.values if is_plain else values.to_numpy(dtype=np.float64, na_value=np.nan)
     return np.where(np.isinf(numbers), np.nan, numbers) if np.isinf(numbers).any() else numbers
 
 

@@ -51,8 +51,9 @@ def views_of(rows: np.ndarray) -> Views:
     is_sharp = is_coarse.sum() > _MOST_BLURRED and spreads[is_coarse].sum() > _MOSTLY_COARSE * spreads.sum()
     shifts *= np.where(is_coarse, _SHARP_BLUR if is_sharp else _COARSE_BLUR, 1)
     shifts += (random.random(columns.shape) - 0.5) * 10.0**-_DIGITS  # no two rows are then equal
-    axes = np.eye(columns.shape[1])
-    if columns.shape[1] > _FLAT_COLUMNS:
+    if columns.shape[1] <= _FLAT_COLUMNS:
+        axes = np.eye(columns.shape[1])
+    else:
         axes = randomized_svd(columns, min(_WIDEST, *columns.shape), n_iter=3, random_state=0)[2].T
     return Views(columns, columns @ axes, (columns + shifts) @ axes, axes, (shifts**2).mean(axis=0), is_coarse)
 
