@@ -37,8 +37,8 @@ def sparse(path, size):
 CASES = {
     "20,000,000 rows of CSV": lambda path: csv.write_csv(numbers(limits.MOST_ROWS, 2), path),
     "More rows": lambda path: csv.write_csv(numbers(limits.MOST_ROWS + 100, 2), path),
-    "5,000 columns of CSV": lambda path: csv.write_csv(numbers(1000, limits.MOST_COLUMNS), path),
-    "More columns": lambda path: csv.write_csv(numbers(1000, limits.MOST_COLUMNS + 1), path),
+    "100,000 columns of CSV": lambda path: csv.write_csv(numbers(100, limits.MOST_COLUMNS), path),
+    "More columns": lambda path: csv.write_csv(numbers(100, limits.MOST_COLUMNS + 1), path),
     "250,000,000 cells of CSV": lambda path: csv.write_csv(numbers(5_000_000, 50), path),
     "More cells, as Parquet": lambda path: parquet.write_table(numbers(5_000_001, 50), path),
     "Over 1 GB": lambda path: sparse(path, limits.MOST_BYTES + 1),

@@ -13,6 +13,7 @@ from covey.data.cells.values import type_of
 from covey.data.names import distinct_names
 from covey.data.table import Table
 from covey.errors import CoveyError
+from covey.threads import map_columns
 
 Cells: TypeAlias = pa.ChunkedArray | pd.Series  # a Series is already read
 
@@ -55,11 +56,13 @@ def read_input(X: Any) -> tuple[Input, dict[str, Column]]:
     if isinstance(X, Table) and X.formats:
         return found, {name: Column(values, X.formats[name]) for name, values in found.cells.items()}
 
+    rows = len(next(iter(found.cells.values())))
+
     def read(name: str) -> Column:
         cells = found.cells[name]
         return column_of(cells) if isinstance(cells, pd.Series) else read_column(cells, name=name)
 
-    return found, dict(zip(found.cells, parallel_map(read, list(found.cells)), strict=True))
+    return found, dict(zip(found.cells, map_columns(read, list(found.cells), rows, "Reading the columns"), strict=True))
 
 
 def _of_frame(frame: pd.DataFrame) -> dict[str, Cells]:
