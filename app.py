@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from pages.widgets import server
+from pages.server import routes
 
 
 def main() -> None:
-    server.wait_for_imports()
+    routes.wait_for_imports()
     from pages import cluster, compare, data, explain, how_many, learn, steer
     from pages.widgets.frame import run_page
 
@@ -23,4 +23,4 @@ def main() -> None:
     )
 
 
-app = st.App(main, routes=server.ROUTES, middleware=server.MIDDLEWARE, lifespan=server.lifespan)
+app = st.App(main, routes=routes.ROUTES, middleware=routes.MIDDLEWARE, lifespan=routes.lifespan)

@@ -28,6 +28,7 @@ from covey.analysis.how_many import gather
 from covey.analysis.projection import project
 from covey.analysis.recipe import Recipe
 from covey.analysis.run import prepare, run
+from covey.analysis.work import Work
 from covey.data.sources import File
 from covey.export.labels import write_labels
 from covey.export.project import write_project
@@ -77,7 +78,7 @@ def library_cells(kind, rows):
     }
     works |= {
         "report": lambda: write_report(answer, io.BytesIO()),
-        "project": lambda: write_project(source, answer, [], io.BytesIO()),
+        "project": lambda: write_project(Work(source, result.recipe), answer, io.BytesIO()),
     }
     for name in list(works):
         cells[name] = measured(works.pop(name))

@@ -10,12 +10,15 @@ from covey.analysis.cache import cache
 from covey.analysis.profiles import profiles_of
 from covey.analysis.projection import Projection
 from covey.analysis.scores import READINGS, scores_of
+from covey.analysis.work import MOST_PINS, Work
 from covey.methods.base import CentreClusterer
 from covey.metrics.centres import mean_radii
 from covey.plots.scatter import balls_trace, centres_trace
 from covey.plots.style import Trace
 from covey.wording import figure
 from pages.evidence import EVIDENCE, auto, density
+from pages.server.workspace import Shown
+from pages.widgets.actions import act_button, current_work
 from pages.widgets.controls import choice, lazy_tabs, plain_table
 from pages.widgets.current import current_prepared, current_result
 from pages.widgets.downloads import download_labels
@@ -23,8 +26,6 @@ from pages.widgets.headline import headline
 from pages.widgets.jobs import wait_for
 from pages.widgets.method import method_controls
 from pages.widgets.scatter import choose_projection, scatter, scatter_caption
-from pages.widgets.store import workspace
-from pages.widgets.workspace import MOST_PINS, Shown
 
 
 def page() -> None:
@@ -51,11 +52,10 @@ def page() -> None:
 
 
 def _actions(shown: Shown) -> None:
-    space = workspace()
-    is_pinned = space.recipe in space.pins
+    work = current_work()
+    is_pinned = work.recipe in work.pins
     label, about = "Pinned" if is_pinned else "Pin this run", f"Keep up to {MOST_PINS} runs for the Compare page"
-    is_full = is_pinned or len(space.pins) >= MOST_PINS
-    st.button(label, icon=":material/push_pin:", on_click=space.pin, args=(space.recipe,), disabled=is_full, help=about)
+    act_button(label, Work.pin, work.recipe, icon=":material/push_pin:", disabled=is_pinned, help=about)
     download_labels(shown)
 
 
@@ -90,7 +90,7 @@ def _clusters(shown: Shown) -> None:
         for cluster in np.argsort(shown.numbers)
     ]
     config = {
-        "Cluster": st.column_config.TextColumn(width=170 if any(shown.own_names.values()) else 90),
+        "Cluster": st.column_config.TextColumn(width=170 if shown.own_names else 90),
         "Rows": st.column_config.NumberColumn(format="localized", width=70),
         "Share": st.column_config.ProgressColumn(format="percent", step=0.01, min_value=0, max_value=1, width=110),
         "What sets it apart": st.column_config.TextColumn(width=820),

@@ -1,118 +1,137 @@
 """Compare: which run is better?"""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from string import ascii_uppercase
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
+from covey.analysis.answer import Answer
 from covey.analysis.comparisons import (
     agreement_between,
     best_run,
-    describe,
+    captions,
     largest_overlaps,
     score_table,
     scores_by_links,
 )
-from covey.analysis.numbering import cluster_name, matched_numbers, renumbered
+from covey.analysis.numbering import cluster_name
+from covey.analysis.outcome import numbering_after, result_for
 from covey.analysis.recipe import Recipe
-from covey.analysis.run import Prepared, Result, run
+from covey.analysis.run import Prepared, Result
 from covey.analysis.scores import LOWER_IS_BETTER
 from covey.analysis.verdict import FINDINGS, verdict_of
+from covey.analysis.way_back import restore
+from covey.analysis.work import MOST_PINS, Work
+from covey.errors import CoveyError
 from covey.methods.registry import METHODS
 from covey.plots.heatmap import formatted, heatmap
 from covey.plots.methods import links_figure
 from covey.plots.scatter import scatter_figure
 from covey.wording import counted, figure
+from pages.widgets.actions import act, current_work, once_button
 from pages.widgets.chart import chart
 from pages.widgets.controls import choice, lazy_tabs, named, plain_table
 from pages.widgets.current import current_result
 from pages.widgets.jobs import wait_for
 from pages.widgets.scatter import choose_projection
-from pages.widgets.store import workspace
 from pages.widgets.text import safe
-from pages.widgets.workspace import MOST_PINS
 
 
 def page() -> None:
-    space, shown = workspace(), current_result()
-    source, prepared = space.source, shown.result.prepared
-    recipes = space.pins if space.recipe in space.pins else [*space.pins, space.recipe]
-
-    def judged(recipe: Recipe) -> Result:
-        verdict_of(result := run(source, recipe))
-        return result
-
-    found = wait_for("pins", (source.key, recipes.copy()), lambda: list(map(judged, recipes)))
-    results = dict(zip("ABCDEFGHIJ", found, strict=False))
-    scores = wait_for("pin scores", [each.key for each in results.values()], lambda: score_table(results))
-    labels = {
-        name: renumbered(each.labels, matched_numbers(each.labels, shown.labels)) for name, each in results.items()
-    }
+    shown = None
+    with suppress(CoveyError):  # its card says what is wrong
+        shown = current_result()
+    work = current_work()
+    listed = work.pins if work.recipe in work.pins else (*work.pins, work.recipe)
+    recipes = dict(zip(ascii_uppercase, listed, strict=False))
     with st.sidebar:
-        st.caption("Pin runs on the Cluster page, or add a method here with its default settings.")
-        titles = {name: method.title for name, method in METHODS.items()}
-        add = partial(_add, shown.result)
-        st.selectbox(
-            "Add a method",
-            index=None,
-            placeholder="Choose one",
-            key="add method",
-            on_change=add,
-            disabled=len(space.pins) >= MOST_PINS,
-            **named(titles),
-        )
-    st.header(best_run(results, scores))
-    with st.container(horizontal=True):
-        projection = choose_projection(prepared)
-    projection = projection.thinned(3000)
-    for start in range(0, len(results), 3):
-        for column, name in zip(
-            st.columns(max(2, min(3, len(results)))), list(results)[start : start + 3], strict=False
-        ):
+        _add_control(shown)
+    outcomes = wait_for("pins", work, lambda: {name: _outcome(work, each) for name, each in recipes.items()})
+    results = {name: each for name, each in outcomes.items() if isinstance(each, Result)}
+    answers = {name: _matched(each, shown) for name, each in results.items()}
+    if results:
+        scores = wait_for("pin scores", [each.key for each in results.values()], lambda: score_table(results))
+        st.header(best_run(results, scores))
+        prepared = (shown.result if shown else next(iter(results.values()))).prepared
+        with st.container(horizontal=True):
+            projection = choose_projection(prepared).thinned(3000)
+    else:
+        st.header("No run has a result to compare.")
+    described, names = captions(recipes), list(recipes)
+    for start in range(0, len(names), 3):
+        for column, name in zip(st.columns(max(2, min(3, len(names)))), names[start : start + 3], strict=False):
             with column:
-                _card(name, results[name])
-                small = scatter_figure(projection, prepared.X, labels[name], height=290)
-                chart(small.update_layout(showlegend=False, margin_r=8), f"run-{name}")
+                _card(name, recipes[name], described[name], outcomes[name])
+                if name in answers:
+                    small = scatter_figure(projection, prepared.X, answers[name].colour_labels, height=290)
+                    chart(small.update_layout(showlegend=False, margin_r=8), f"run-{name}")
+    if results:
+        _tabs(scores, {name: each.labels for name, each in answers.items()}, prepared)
+
+
+def _outcome(work: Work, recipe: Recipe) -> Result | str:
+    """The run's result, or why it has none that can be compared."""
+    if recipe.aside != work.recipe.aside:
+        return "It clusters other rows than the run in use, so the two cannot be compared."
+    try:
+        result = result_for(work, recipe)
+        verdict_of(result)
+    except CoveyError as error:
+        return str(error)
+    return result
+
+
+def _matched(result: Result, shown: Answer | None) -> Answer:
+    if shown and shown.result.key == result.key:
+        return shown
+    return Answer.numbered(result, numbering_after(result, shown))
+
+
+def _tabs(scores: pd.DataFrame, labels: dict[str, np.ndarray], prepared: Prepared) -> None:
     tabs = {"Scores": partial(_scores, scores)}
-    if len(results) > 1:
+    if len(labels) > 1:
         tabs |= {"Agreement": partial(_agreement, labels), "Cross-table": partial(_cross_table, labels)}
-    lazy_tabs(
-        "compare tab",
-        tabs | ({"With more links": partial(_by_links, prepared)} if prepared.reference is not None else {}),
-    )
+    if prepared.reference is not None:
+        tabs["With more links"] = partial(_by_links, prepared)
+    lazy_tabs("compare tab", tabs)
 
 
-def _add(current: Result) -> None:
-    if method := st.session_state["add method"]:
-        settings = {} if METHODS[method].finds_k else {"n_clusters": max(2, current.k)}
-        workspace().pin(workspace().recipe)
-        workspace().pin(replace(workspace().recipe, method=method, settings=settings))
-    st.session_state["add method"] = None
+def _add_control(shown: Answer | None) -> None:
+    recipe = current_work().recipe
+
+    def add() -> None:
+        method = st.session_state["add method"]
+        st.session_state["add method"] = None
+        if method:
+            settings = {} if METHODS[method].finds_k or not shown else {"n_clusters": max(2, shown.result.k)}
+            act(Work.pin, recipe, replace(recipe, method=method, settings=settings))
+
+    st.caption("Pin runs on the Cluster page, or add a method here with its default settings.")
+    titles = {name: method.title for name, method in METHODS.items()}
+    st.selectbox("Add a method", index=None, placeholder="Choose one", key="add method", on_change=add, **named(titles))
+    st.caption(f"Pinned: {len(current_work().pins)} of at most {MOST_PINS}.")
 
 
-def _card(name: str, result: Result) -> None:
-    space = workspace()
-    recipe: Recipe = result.recipe
+def _card(name: str, recipe: Recipe, caption: str, outcome: Result | str) -> None:
+    work, made_for = current_work(), (name, recipe.key())
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.markdown(f"**{name}: {counted(result.k, 'cluster')}**", width="stretch")
-        is_current = recipe == space.recipe
-        st.button(
-            "In use" if is_current else "Use",
-            key=f"use-{name}",
-            on_click=space.restore,
-            args=(recipe,),
-            disabled=is_current,
-        )
-        is_pinned = recipe in space.pins
-        st.button(
-            "Unpin" if is_pinned else "Pin",
-            key=f"pin-{name}",
-            on_click=space.unpin if is_pinned else space.pin,
-            args=(recipe,),
-        )
-    st.caption(safe(f"{describe(recipe)}: {FINDINGS[verdict_of(result).finding]}."))
+        found = counted(outcome.k, "cluster") if isinstance(outcome, Result) else "not compared"
+        st.markdown(f"**{name}: {found}**", width="stretch")
+        is_current = recipe == work.recipe
+        once_button("In use" if is_current else "Use", made_for, partial(act, restore, recipe), disabled=is_current)
+        if recipe in work.pins:
+            once_button("Unpin", made_for, partial(act, Work.unpin, recipe))
+        else:
+            once_button("Pin", made_for, partial(act, Work.pin, recipe))
+    if isinstance(outcome, Result):
+        st.caption(safe(f"{caption}: {FINDINGS[verdict_of(outcome).finding]}."))
+    else:
+        st.caption(safe(f"{caption}."))
+        st.warning(safe(outcome))
 
 
 def _scores(scores: pd.DataFrame) -> None:

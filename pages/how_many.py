@@ -8,14 +8,16 @@ from covey.analysis.criteria import CRITERIA, Curve
 from covey.analysis.how_many import Evidence, Standing, choices_by_block, gather, standing_of
 from covey.analysis.run import Prepared, Result, recommended, run
 from covey.analysis.verdict import Verdict, verdict_of
+from covey.analysis.work import Work
 from covey.plots.how_many import criteria_heatmap, curve_figure, splits_figure
 from covey.plots.rspce import k_heatmap
+from pages.server.store import workspace
+from pages.widgets.actions import act, current_work
 from pages.widgets.chart import chart
 from pages.widgets.controls import choice, lazy_tabs
 from pages.widgets.current import current_prepared
 from pages.widgets.frame import page_named
 from pages.widgets.jobs import in_background, wait_for
-from pages.widgets.store import workspace
 from pages.widgets.text import safe
 
 _WIDEST = 60
@@ -23,7 +25,9 @@ _MORE_TO_COME = "*The slower criteria are still to come.*"
 
 
 def page() -> None:
-    prepared, seed = current_prepared(), workspace().recipe.seed
+    if st.session_state.pop("has_chosen_k", False):
+        st.switch_page(page_named("Cluster"))
+    prepared, seed = current_prepared(), current_work().recipe.seed
     with st.sidebar:
         most = choice(
             st.slider, "Try up to", "most k", 15, min_value=3, max_value=_WIDEST, help="The largest k to consider."
@@ -32,7 +36,7 @@ def page() -> None:
             "k-means runs once for each number of clusters, on at most 10,000 rows. Every criterion scores those fits."
         )
     key = prepared.key, most, seed
-    source, recipe = workspace().source, recommended(workspace().recipe)
+    source, recipe = current_work().source, recommended(current_work().recipe)
 
     def first_evidence() -> tuple[Result, Verdict, Evidence]:
         result = run(source, recipe)
@@ -56,8 +60,13 @@ def page() -> None:
                     "A dot is a criterion's choice, and a stronger blue is better. Cluster with another k:",
                     width="content",
                 )
-                if k := st.pills("Use k", evidence.sweep.ks.tolist(), label_visibility="collapsed"):
-                    _use(k, result.k)
+                st.pills(
+                    "Use k",
+                    evidence.sweep.ks.tolist(),
+                    key="use k",
+                    on_change=lambda: _use(st.session_state["use k"], result.k),
+                    label_visibility="collapsed",
+                )
         tabs = {"Curves": partial(_curves, evidence), "How clusters split": partial(_splits, evidence)}
         lazy_tabs("how many tab", tabs | {"In random blocks": partial(_blocks, prepared, most, result.k)})
 
@@ -67,19 +76,18 @@ def _actions(k: int, standing: Standing, most: int) -> None:
         wider = min(_WIDEST, max(2 * most, k + 5))
         st.button(f"Try up to {wider}", on_click=workspace().choices.update, args=({"most k": wider},))
     other = standing.runner_up
-    if other and st.button(f"Slice into {other} groups" if k < 2 else f"Try {other} by k-means"):
-        _use(other, k)
-    if k > 1 and st.button(f"Use these {k} clusters", type="primary"):
-        _use(k, k)
+    if other:
+        st.button(f"Slice into {other} groups" if k < 2 else f"Try {other} by k-means", on_click=_use, args=(other, k))
+    if k > 1:
+        st.button(f"Use these {k} clusters", type="primary", on_click=_use, args=(k, k))
 
 
 def _use(k: int, recommended_k: int) -> None:
     """The recommended result itself, or else the fit that the criteria scored."""
     if k == recommended_k:
-        workspace().use_recommended()
+        st.session_state.has_chosen_k = act(Work.use_recommended)
     else:
-        workspace().use_method("kmeans", n_clusters=k, init="stepwise")
-    st.switch_page(page_named("Cluster"))
+        st.session_state.has_chosen_k = act(Work.use_method, "kmeans", n_clusters=k, init="stepwise")
 
 
 def _curves(evidence: Evidence) -> None:
@@ -104,7 +112,7 @@ def _splits(evidence: Evidence) -> None:
 
 
 def _blocks(prepared: Prepared, most: int, k: int) -> None:
-    seed = workspace().recipe.seed
+    seed = current_work().recipe.seed
     st.markdown("The k that each criterion chooses in ten random samples. Blue is above the verdict, and orange below.")
     chart(
         k_heatmap(

@@ -10,17 +10,17 @@ from covey.lessons.base import Lesson, Scene
 from covey.lessons.kmeans import KMeansSteps
 from covey.lessons.registry import LESSONS
 from covey.parameters import parameters_of
+from pages.server.store import workspace
 from pages.widgets.chart import chart, last_pick, new_picks
 from pages.widgets.controls import control, named, parameter_control
 from pages.widgets.jobs import wait_for
 from pages.widgets.share import continue_with
-from pages.widgets.store import workspace
 from pages.widgets.text import safe
 
 
 def page() -> None:
     space = workspace()
-    for x, y in new_picks("placing"):
+    for x, y in new_picks("placing", space.lesson.source.key):
         if isinstance(space.lesson, KMeansSteps):
             space.lesson = space.lesson.with_centre(x, y)
     lesson = space.lesson
@@ -54,7 +54,8 @@ def page() -> None:
             with column, st.container(gap=None):
                 st.caption(safe(panel.title))
                 if isinstance(lesson, KMeansSteps) and not place:
-                    chart(panel.figure, "placing", picking={"mode": "place", "confirmed": last_pick()})
+                    picking = {"mode": "place", "confirmed": last_pick(), "made_for": lesson.source.key}
+                    chart(panel.figure, "placing", picking=picking)
                 else:
                     chart(panel.figure, f"panel-{place}")
         st.markdown(scene.notice)

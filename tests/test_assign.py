@@ -1,5 +1,7 @@
 """Next month's file, and the projects and links of format 1."""
 
+import io
+import json
 import zipfile
 
 import numpy as np
@@ -10,6 +12,7 @@ from helpers import FIXTURES, ari, blobs, file_of
 from covey import Prepare
 from covey.analysis.answer import Answer
 from covey.analysis.labeller import labeller_of
+from covey.analysis.outcome import answer_for
 from covey.analysis.recipe import Recipe
 from covey.analysis.run import run
 from covey.cli import main
@@ -126,23 +129,49 @@ def test_a_project_of_format_1_opens_whole_and_is_saved_again_as_it_was(name, tm
     path = FIXTURES / f"{name}.covey"
     saved = np.frombuffer(zipfile.ZipFile(path).read("labels"), "<i4")
     project, result = open_project(path.read_bytes())
-    assert ari(saved[saved >= 0], result.labels) == 1 and project.own_names
-    assert all(len(run(project.source, pin).labels) == len(result.labels) for pin in project.pins)
-    labeller = project.labeller
-    labels = assigned(project.source, labeller)[0]
+    work, answer = project.work, answer_for(project.work, result)
+    assert answer.labels.tolist() == saved[saved >= 0].tolist() and answer.own_names
+    assert all(len(run(work.source, pin).labels) == len(result.labels) for pin in work.pins)
+    labels = assigned(work.source, project.labeller)[0]
     assert labels[labels >= 0].tolist() == saved[saved >= 0].tolist()
-    numbers = np.array([saved[saved >= 0][result.labels == each][0] for each in range(result.k)])
     with (tmp_path / "again.covey").open("wb") as file:
-        write_project(project.source, Answer(result, numbers, project.own_names), project.pins, file)
+        write_project(work, answer, file)
     again, reopened = open_project((tmp_path / "again.covey").read_bytes())
-    assert (again.recipe, again.pins) == (project.recipe, project.pins) and ari(reopened.labels, result.labels) == 1
+    assert (again.work.recipe, again.work.pins, again.work.names) == (work.recipe, work.pins, work.names)
+    assert np.array_equal(answer_for(again.work, reopened).labels, answer.labels)
+
+
+@pytest.mark.parametrize("k", [3, 6], ids=["fitted again", "as saved"])
+def test_a_project_of_format_1_with_gaps_in_its_numbers_keeps_them_until_it_is_changed(k):
+    old, file = zipfile.ZipFile(FIXTURES / "version_1.covey"), io.BytesIO()
+    contents, spread = json.loads(old.read("project.json")), {0: 11, 1: 2, 2: 7}
+    contents["recipe"]["settings"]["n_clusters"] = k
+    for part in ("names", "own_names"):
+        contents[part] = {spread.get(int(number), number): name for number, name in contents[part].items()}
+    pinned = contents["labeller"]["pinned"]
+    pinned.update({row: spread[number] for row, number in pinned.items()})
+    entries = {name: old.read(name) for name in old.namelist()} | {"project.json": json.dumps(contents)}
+    for name in ("labels", "numbers"):
+        entries[name] = np.array(
+            [spread.get(each, each) for each in np.frombuffer(entries[name], "<i4")], "<i4"
+        ).tobytes()
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, content in entries.items():
+            archive.writestr(name, content)
+    project, result = open_project(file.getvalue())
+    answer = answer_for(project.work, result)
+    assert answer.own_names == {11: "Small flowers"}
+    assert np.array_equal(answer.all_labels(), np.frombuffer(entries["labels"], "<i4"))
+    assert np.array_equal(assigned(project.work.source, project.labeller)[0], answer.all_labels())
+    work = project.work.change_settings(n_clusters=4)
+    assert sorted(answer_for(work, run(work.source, work.recipe), answer).numbers) == [0, 1, 2, 3]
 
 
 def test_links_of_format_1_keep_their_rows_though_blank_rows_are_now_kept():
     project, result = open_project((FIXTURES / "version_1_untidy.covey").read_bytes())
-    (link,) = project.recipe.links
+    (link,) = project.work.recipe.links
     assert result.prepared.table.frame["id"][list(link.rows)].astype(int).tolist() == [31, 52]
-    assert project.recipe.preparation.weights == {"view": 2}
+    assert project.work.recipe.preparation.weights == {"view": 2}
     assert result.prepared.preparation.roles_["InvoiceNo"].role == "feature"
 
 

@@ -19,9 +19,13 @@ from helpers import SAMPLES, column, packed, read
 
 import covey
 from covey.analysis.answer import Answer
+from covey.analysis.numbering import numbering_by
+from covey.analysis.outcome import answer_for
 from covey.analysis.recipe import Recipe
 from covey.analysis.run import run
 from covey.analysis.steering import read_links, with_links
+from covey.analysis.way_back import go_back, set_aside
+from covey.analysis.work import Work
 from covey.constraints.links import Link
 from covey.data.drawing import stroke_along
 from covey.data.preparation import Preparation
@@ -72,7 +76,10 @@ def mutated(plain, chance):
 
 def saved_entries():
     source = File("p.csv", Sample("penguins").data)
-    write_project(source, Answer(run(source, RECIPE), np.arange(3), {0: "A"}), [RECIPE], saved := io.BytesIO())
+    answer = Answer(run(source, RECIPE), np.arange(3))
+    work = Work(source, RECIPE, pins=(RECIPE,)).rename(answer, 0, "A").number(answer.numbering)
+    work = set_aside(work, answer.result, np.arange(len(answer.labels)) == 300).skip((1, 2))
+    write_project(work, answer_for(work, run(source, work.recipe)), saved := io.BytesIO())
     return {name: zipfile.ZipFile(saved).read(name) for name in zipfile.ZipFile(saved).namelist()}
 
 
@@ -159,15 +166,16 @@ def test_damaged_projects(seed):
             (labels, is_unusual, _), notes = project.labeller.assign(table)
             write_labels(table, labels, io.BytesIO(), "csv", project.names, is_unusual)
             assert len(labels) == len(table) and len(result.labels) == len(result.prepared.X)
-            assert all(len(run(project.source, pin).labels) for pin in project.pins)
-            assert all(text.encode() for text in [*notes, project.source.name + "."])
+            assert all(len(run(project.work.source, pin).labels) for pin in project.work.pins)
+            assert len(answer_for(project.work, result).all_labels()) and go_back(project.work).source
+            assert all(text.encode() for text in [*notes, project.work.source.name + "."])
 
 
 @seeded
 def test_damaged_links(seed):
     chance = random.Random(seed)
     originals = [
-        Analysis(Sample("penguins"), RECIPE),
+        Analysis(Sample("penguins"), RECIPE, numbering_by([4, 0, 2])),
         Analysis(Generated(300, shape="moons"), Recipe(method="dbscan", settings={"eps": 2.0}, seed=3)),
         Analysis(Drawn((stroke_along([(5, 5), (50, 50)], 3, False),)), Recipe(method="kmeans")),
         replace(LESSONS["kmeans"]().with_start(True), step=2, reveal=True),

@@ -17,12 +17,15 @@ from covey.analysis.answer import Answer
 from covey.analysis.aside import keeping_the_rest, setting_aside
 from covey.analysis.explanation import explain, stability_of
 from covey.analysis.labeller import labeller_of
+from covey.analysis.outcome import answer_for
 from covey.analysis.recipe import Recipe
 from covey.analysis.run import run
 from covey.analysis.verdict import verdict_of
+from covey.analysis.work import Work
 from covey.cli import main
 from covey.constraints.links import Link
-from covey.data.sources import File, Generated, Sample
+from covey.data.drawing import stroke_along
+from covey.data.sources import Drawn, File, Generated, Sample
 from covey.export.labels import write_labels
 from covey.export.project import open_project, read_project, write_project
 from covey.export.report import write_report
@@ -87,12 +90,16 @@ def test_stability_tells_real_clusters_from_slices():
         (Sample(), Recipe()),
         (Sample(), setting_aside(STEERED, 2000, np.arange(2000) % 7 == 3)),
         (Generated(rows=500), Recipe(method="dbscan")),
+        (Drawn((stroke_along([(20, 50), (120, 50)], 4, False),)), Recipe(method="kmeans")),
+        (File("shop.csv", Sample().data), STEERED),
     ],
 )
 def test_the_script_gives_the_same_labels(source, recipe, tmp_path, monkeypatch):
     answer = answer_of(source, recipe, {1: 'it\'s "odd"\n'})
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("sys.argv", ["script.py", str(SAMPLES / "customers.csv")])
+    monkeypatch.setattr("sys.argv", ["script.py"])
+    if isinstance(source, File):  # the only table that the user has a file of
+        Path(source.name).write_bytes(source.data)
     Path("script.py").write_text(script_of(source, answer), "utf-8")
     runpy.run_path("script.py")
     assert pd.read_csv("labels.csv")["cluster"].tolist() == answer.all_labels().tolist()
@@ -100,17 +107,13 @@ def test_the_script_gives_the_same_labels(source, recipe, tmp_path, monkeypatch)
 
 def test_a_project_reopens_as_it_was_left():
     recipe = setting_aside(STEERED, 2000, np.arange(2000) % 7 == 3)
-    answer = answer_of(Sample(), recipe, {2: "Mine"})
-    project, result = open_project(
-        written(write_project, Sample(), answer, [Recipe(method="kappa", settings={"members": ("pam", "lloyd")})])
-    )
-    assert (project.recipe, project.own_names, project.pins[0].settings) == (
-        recipe,
-        {2: "Mine"},
-        {"members": ("pam", "lloyd")},
-    )
+    answer = answer_of(Sample(), recipe)
+    pins = (Recipe(method="kappa", settings={"members": ("pam", "lloyd")}),)
+    work = Work(Sample(), recipe, pins=pins).rename(answer, 2, "Mine")
+    project, result = open_project(written(write_project, work, answer))
+    assert project.work == work and answer_for(project.work, result).own_names == {2: "Mine"}
     assert (result.labels == answer.result.labels).all() and recipe.links[1].rows == (4, 8)
-    assert (project.labeller.assign(project.labeller.read(project.source))[0].labels == answer.all_labels()).all()
+    assert (project.labeller.assign(project.labeller.read(project.work.source))[0].labels == answer.all_labels()).all()
 
 
 def test_version_1_opens_with_its_labels_even_if_the_method_has_changed():
@@ -119,7 +122,8 @@ def test_version_1_opens_with_its_labels_even_if_the_method_has_changed():
         rewritten(FIXTURE.read_bytes(), lambda contents: contents["recipe"]["settings"].update(n_clusters=6)),
     ):
         project, result = open_project(data)
-        assert project.own_names == {0: "Small flowers"} and len(project.pins) == len(project.recipe.links) == 1
+        assert answer_for(project.work, result).own_names == {0: "Small flowers"}
+        assert len(project.work.pins) == len(project.work.recipe.links) == 1
         assert covey.metrics.agreement(project.labeller.labels[:140], result.labels)["ARI"] == 1
     assert verdict_of(result).headline.startswith("3 clusters, as saved.")
 

@@ -9,12 +9,20 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from helpers import blobs, file_of
+from streamlit.testing.v1 import AppTest
 
-from covey.analysis.run import run
+from covey.analysis.history import History
+from covey.analysis.numbering import numbering_by
+from covey.analysis.outcome import result_for
+from covey.analysis.recipe import Recipe
+from covey.analysis.work import Work
 from covey.cli import main
+from covey.data.sources import Sample
 from covey.lessons.registry import LESSONS
-from pages.widgets import courtesy, store
-from pages.widgets.workspace import Workspace
+from covey.progress import checkpoint
+from pages.server import courtesy, store
+from pages.server.jobs import Jobs
+from pages.server.workspace import Workspace
 
 
 @pytest.fixture
@@ -30,10 +38,9 @@ def test_thirty_students_share_one_computation():
 
 
 def test_memory_is_released_in_stages_after_a_visitor_leaves(spaces, monkeypatch):
-    now = time.monotonic()
-    spaces["gone"] = space = Workspace(file_of(blobs([[0, 0], [9, 9]], seed=77)[0]), last_seen=now)
-    space.earlier_labels = np.repeat([5, 3], 100)
-    labels = space.show(run(space.source, space.recipe)).labels
+    now, work = time.monotonic(), Work(file_of(blobs([[0, 0], [9, 9]], seed=77)[0])).number(numbering_by([5, 3]))
+    spaces["gone"] = space = Workspace(History(work), last_seen=now)
+    labels = space.show(work, result_for(work)).colour_labels
     matrix = weakref.ref(space.shown.result.prepared.X)
 
     def after(minutes):
@@ -45,7 +52,7 @@ def test_memory_is_released_in_stages_after_a_visitor_leaves(spaces, monkeypatch
     assert matrix() is not None
     after(30)
     assert matrix() is None
-    assert np.array_equal(space.show(run(space.source, space.recipe)).labels, labels)
+    assert np.array_equal(space.show(work, result_for(work)).colour_labels, labels) and set(labels) == {5, 3}
     after(13 * 60)
     assert not spaces
 
@@ -74,15 +81,36 @@ def test_a_room_needs_one_address(capsys):
     assert "address that the room types" in capsys.readouterr().err
 
 
-def test_colours_and_names_come_back_with_k_and_follow_a_new_seed():
-    space = Workspace(file_of(blobs([[0, 0], [20, 0], [0, 20]], spread=[1, 1, 3])[0]))
+def test_visitors_share_one_copy_of_the_served_file_and_it_is_read_outside_the_lock(spaces, monkeypatch, tmp_path):
+    (tmp_path / "class.csv").write_bytes(Sample("iris").data)
+    monkeypatch.setenv("COVEY_FILE", str(tmp_path / "class.csv"))
+    read, was_locked = store.source_at, []
+    monkeypatch.setattr(store, "source_at", lambda path: was_locked.append(store._lock.locked()) or read(path))
+    for _ in range(3):
+        AppTest.from_string("from pages.server.store import workspace; workspace()").run()
+    assert was_locked == [False] and len(spaces) == 3
+    assert len({id(space.incoming[0]) for space in spaces.values()}) == 1
+    assert all(space.bytes_held() < len(Sample("iris").data) for space in spaces.values())
 
-    def labels(k, seed=0):
-        space.edit(method="kmeans", settings={"n_clusters": k}, seed=seed)
-        return space.show(run(space.source, space.recipe)).labels
 
-    three = labels(3)
-    space.names[three[0]] = "Mine"
-    assert np.array_equal(labels(4)[:200], three[:200])
-    assert np.array_equal(labels(3), three) and np.array_equal(labels(3, seed=5), three)
-    assert space.shown.short_name(three[0]) == "Mine"
+def test_a_click_or_a_fit_for_work_that_is_gone_is_dropped():
+    old, new = Work(Sample("iris"), Recipe(method="kmeans")), Work(Sample("wine"))
+    space = Workspace(History(old))
+    assert space.step(old, lambda history: history.then(new)) == new
+    assert space.step(old, History.undo) is None and space.show(old, result_for(old)) is None
+    assert space.work == new and space.shown is None
+
+
+def test_tabs_keep_their_own_jobs_and_an_abandoned_one_stops():
+    def endless():
+        while True:
+            checkpoint()
+            time.sleep(0.01)
+
+    jobs, manners = Jobs(), courtesy.Courtesy(Workspace())
+    first, other, second = (jobs.started((tab, "result"), key, endless, manners) for tab, key in ("a1", "b2", "a3"))
+    assert [job.watch.cancelled for job in (first, other, second)] == [True, False, False]
+    other.last_awaited -= 100
+    jobs.drop_abandoned(60)
+    assert other.watch.cancelled and not second.watch.cancelled
+    jobs.drop(second)

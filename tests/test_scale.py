@@ -22,6 +22,7 @@ from covey.analysis.answer import Answer
 from covey.analysis.aside import setting_aside
 from covey.analysis.recipe import Recipe
 from covey.analysis.run import run
+from covey.analysis.work import Work
 from covey.cli import main
 from covey.data import large
 from covey.data.large import Large
@@ -184,7 +185,7 @@ def test_rows_like_those_set_aside_are_set_aside(tmp_path):
     labels = pd.read_parquet(out)["cluster"]
     assert np.array_equal(labels == -2, TRUTH == 1) and ari(TRUTH, labels + 2) > 0.999
     with (tmp_path / "p.covey").open("wb") as file:
-        write_project(source, Answer(result, np.arange(3)), [], file)
+        write_project(Work(source, result.recipe), Answer(result, np.arange(3)), file)
     assert covey_("assign", tmp_path / "p.covey", source.path, "--out", tmp_path / "again.csv") == 0
     assert np.array_equal(pd.read_csv(tmp_path / "again.csv")["cluster"], labels)
 

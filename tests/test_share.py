@@ -11,10 +11,11 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import covey
 from covey.analysis.aside import setting_aside
+from covey.analysis.numbering import numbering_by
 from covey.analysis.recipe import Recipe
 from covey.analysis.run import run
 from covey.constraints.links import Link
-from covey.data.drawing import points_of, stroke_along
+from covey.data.drawing import CANVAS, points_of, stroke_along
 from covey.data.preparation import Preparation
 from covey.data.reading import Reading
 from covey.data.shapes import SHAPES
@@ -39,7 +40,7 @@ FULL = Recipe(
         Analysis(Sample("iris"), setting_aside(FULL, 150, np.arange(150) > 100)),
         Analysis(Generated(500, shape="rings", random_state=4), Recipe(method="dbscan", settings={"eps": 2.3})),
         Analysis(Generated(), Recipe(links=(Link(tuple(range(0, 100_000, 10)), True),))),
-        Analysis(Drawn((LINE,)), Recipe()),
+        Analysis(Drawn((LINE,)), Recipe(), numbering_by([7, 0, 3])),
         replace(LESSONS["kmeans"]().with_start(False), step=3, reveal=True),
         LESSONS["densities"](eps=3.25, published=True),
     ],
@@ -59,6 +60,7 @@ def test_a_link_gives_back_what_went_in(shared):
         {"generated": {}, "recipe": {"links": [[[0, 1], False, False]] * 3000}},
         {"generated": {}, "recipe": {"aside": "not packed"}},
         {"sample": {"sample": "../pyproject"}, "recipe": {}},
+        {"sample": {}, "recipe": {}, "numbering": [[0, 0], [1, 2]]},
         {"file": {"name": "a.csv", "data": "1,2"}, "recipe": {}},
         {"drawn": {"strokes": [[[[1, 1]], 3, False]] * 5000}, "recipe": {}},
         {"lesson": "agreement", "controls": {"k": 500}},
@@ -94,3 +96,9 @@ def test_the_eraser_takes_the_points_under_it_and_no_others():
     before, after = points_of([LINE]), points_of([LINE, stroke_along([(70, 50)], 10, True)])
     assert abs(before[:, 1].mean() - 50) < 1 and np.ptp(before[:, 0]) > 95
     assert np.array_equal(after, before[cdist(before, [(70, 50)])[:, 0] > 10])
+
+
+def test_a_brush_at_the_edge_leaves_every_point_on_the_canvas_and_piles_none_up():
+    points = points_of([stroke_along([(-9, -9), (200, 0), (200, 200)], 20, False)])
+    assert (points >= 0).all() and (points <= CANVAS).all()
+    assert ((points == 0) | (points == CANVAS)).mean() < 0.01

@@ -17,7 +17,7 @@ from covey.analysis.verdict import verdict_of
 from covey.constraints.links import by_kind
 from covey.data.sources import Generated, Sample
 from covey.methods.base import Steerable
-from pages.widgets.store import workspace_of
+from pages.server.store import workspace_of
 from pages.widgets.text import safe
 
 PAGES = ["data", "cluster", "cluster", "how-many", "steer", "steer", "compare", "explain", "learn"]
@@ -56,12 +56,16 @@ def act(at, space, chance):
         return title
     if roll < 0.6 and space.shown and at._page_hash == calc_hash("steer"):
         rows = chance.choices(range(len(space.shown.labels)), k=chance.choice([2, 2, 2, 7]))
-        at.session_state["scatter"] = {"picks": [{"number": at.session_state.get("last_pick", 0) + 1, "values": rows}]}
+        made_for = f"{space.shown.result.prepared.key} {space.choices.get('tool', 'together')}"
+        pick = {"number": at.session_state.get("last_pick", 0) + 1, "values": rows, "made_for": made_for}
+        at.session_state["scatter"] = {"picks": [pick]}
         return f"pick {rows}"
     kinds = ("button", "selectbox", "slider", "select_slider", "toggle", "radio", "button_group")
     widgets = [each for kind in kinds for each in at.get(kind) if not each.disabled and each.label != "Rows"]
-    if not widgets:
-        assert "can be used as a feature" in at.error[0].value, at.error[0].value
+    if all(each.key in ("undo", "redo") for each in widgets):
+        assert "can be used as a feature" in at.error[0].value or "too few points" in at.error[0].value, at.error[
+            0
+        ].value
         at._page_hash = calc_hash("data")
         return "data"
     widget = chance.choice(widgets)
@@ -106,7 +110,7 @@ def remembering_options(monkeypatch):
 
 def fresh_labels(space):
     """With no cache and no earlier fit."""
-    recipe, frame = space.recipe, space.source.load(space.recipe.reading).frame
+    recipe, frame = space.work.recipe, space.work.source.load(space.work.recipe.reading).frame
     prepare = covey.Prepare(**recipe.preparation.changed())
     X, model = prepare.fit_transform(frame.iloc[kept_rows(recipe.aside, len(frame))]), model_for(recipe)
     return model.fit(X, None, *(by_kind(recipe.links) if isinstance(model, Steerable) else ())).labels_

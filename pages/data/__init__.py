@@ -10,7 +10,7 @@ from covey.analysis.projection import project
 from covey.analysis.rows import typed_cells
 from covey.analysis.run import Prepared, plan_of
 from covey.data.plan import Plan
-from covey.data.sources import Generated
+from covey.data.sources import Drawn, Generated
 from covey.data.table import Table
 from covey.errors import CoveyError
 from covey.plots.scatter import scatter_figure
@@ -21,13 +21,13 @@ from pages.data.levels import levels_and_codes
 from pages.data.preparation import centring_control, preparation_controls
 from pages.data.reading import current_table, reading_controls, take_incoming
 from pages.data.source import source_controls
+from pages.widgets.actions import current_work
 from pages.widgets.chart import chart
 from pages.widgets.controls import lazy_tabs, plain_table
 from pages.widgets.current import current_prepared
 from pages.widgets.frame import page_named
 from pages.widgets.jobs import wait_for
 from pages.widgets.scatter import scatter_caption
-from pages.widgets.store import workspace
 from pages.widgets.text import safe
 
 _PREVIEW_ROWS = 200
@@ -35,14 +35,17 @@ _MOST_DOUBTS = 4
 
 
 def page() -> None:
+    if st.session_state.pop("has_opened_a_project", False):
+        st.switch_page(page_named("Explain"))
     take_strokes()
     with st.sidebar:
         source_controls()
         preparation_controls()
     with st.container():
         take_incoming()
-    if workspace().is_drawing:
-        canvas()
+    source = current_work().source
+    if isinstance(source, Drawn):
+        canvas(source)
         return
     table = current_table()
     prepared: Prepared | None = None
@@ -75,14 +78,14 @@ def page() -> None:
         "Rows": lambda: _rows(table),
         "How it was read": lambda: reading_controls(table),
     }
-    if prepared and isinstance(workspace().source, Generated):
+    if prepared and isinstance(source, Generated):
         tabs = {"Picture": partial(_picture, prepared)} | tabs
     lazy_tabs("data tab", tabs)
 
 
 def _plan(prepared: Prepared | None) -> Plan:
     """A table that cannot be prepared still shows its columns, so that the user can mend the cause."""
-    source, recipe = workspace().source, workspace().recipe
+    source, recipe = current_work().source, current_work().recipe
     return (
         prepared.preparation.plan_
         if prepared

@@ -5,16 +5,15 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from covey.analysis.work import Work
 from covey.data.kinds.registry import KINDS
 from covey.data.names import by_column
 from covey.data.plan import Plan
 from covey.data.roles import ROLES
 from covey.data.table import Table
 from covey.data.titles import Titles
-from covey.errors import CoveyError
+from pages.widgets.actions import act, current_work
 from pages.widgets.controls import editable_table, named
-from pages.widgets.store import workspace
-from pages.widgets.text import safe
 
 MOST_LISTED = 1000
 _KIND_TITLES = {key: kind.title for key, kind in KINDS.items()}
@@ -26,16 +25,16 @@ _KIND_HELP = "What the column holds, which decides how its rows are compared. St
 
 
 def columns_table(table: Table, plan: Plan) -> None:
-    names, weights = list(plan.roles)[:MOST_LISTED], workspace().recipe.preparation.weights
+    names, weights = list(plan.roles)[:MOST_LISTED], current_work().recipe.preparation.weights
 
     def store(row: int, column: str, value: Any) -> None:
         if column == "Weight":
             chosen = dict.fromkeys(plan.kinds[names[row]].columns, 1.0 if value is None else value)
-            workspace().edit_preparation(weights=weights | chosen)
+            act(Work.edit_preparation, weights=weights | chosen)
         elif column == "Role":
-            _set_role([names[row]], _key_of(ROLES, value))
+            act(_with_role, [names[row]], _key_of(ROLES, value))
         elif value in _KIND_TITLES.values():
-            _set_kind([names[row]], _key_of(_KIND_TITLES, value))
+            act(_with_kind, [names[row]], _key_of(_KIND_TITLES, value))
 
     titles = Titles(plan.roles)
     rows = [
@@ -81,17 +80,17 @@ def columns_table(table: Table, plan: Plan) -> None:
 
 
 def _several_at_once(names: list[str]) -> None:
-    def apply() -> None:
+    def changed(work: Work) -> Work:
         state = st.session_state
-        try:
-            picked = list(by_column(dict.fromkeys(state["several columns"]), names))
-        except CoveyError as error:
-            st.toast(safe(error))
-            return
+        picked = list(by_column(dict.fromkeys(state["several columns"]), names))
         if state["several kinds"]:
-            _set_kind(picked, state["several kinds"])
+            work = _with_kind(work, picked, state["several kinds"])
         if state["several roles"]:
-            _set_role(picked, state["several roles"])
+            work = _with_role(work, picked, state["several roles"])
+        return work
+
+    def apply() -> None:
+        act(changed)
 
     with st.form("several", clear_on_submit=True, border=False, width=420):
         about = "Pick some, or type a pattern like Q* or a range like Q1..Q9."
@@ -105,14 +104,14 @@ def _several_at_once(names: list[str]) -> None:
         st.form_submit_button("Apply", type="primary", on_click=apply)
 
 
-def _set_role(names: list[str], role: str) -> None:
-    roles = workspace().recipe.preparation.roles
+def _with_role(work: Work, names: list[str], role: str) -> Work:
+    roles = work.recipe.preparation.roles
     others = {name: old for name, old in roles.items() if old != role or role not in ("id", "label")}
-    workspace().edit_preparation(roles=others | dict.fromkeys(names, role))
+    return work.edit_preparation(roles=others | dict.fromkeys(names, role))
 
 
-def _set_kind(names: list[str], kind: str) -> None:
-    workspace().edit_preparation(kinds=workspace().recipe.preparation.kinds | dict.fromkeys(names, kind))
+def _with_kind(work: Work, names: list[str], kind: str) -> Work:
+    return work.edit_preparation(kinds=work.recipe.preparation.kinds | dict.fromkeys(names, kind))
 
 
 def _key_of(titles: dict[str, str], title: str) -> str:

@@ -1,13 +1,16 @@
 """Correct the order of a column's levels, and its codes for "no answer"."""
 
+from typing import Any
+
 import streamlit as st
 
+from covey.analysis.work import Work
 from covey.data.plan import Plan
 from covey.data.table import Table
 from covey.data.titles import Titles
 from pages.data.columns import MOST_LISTED
+from pages.widgets.actions import act, current_work
 from pages.widgets.controls import choice
-from pages.widgets.store import workspace
 
 _MOST_LEVELS = 40
 
@@ -24,19 +27,19 @@ def levels_and_codes(table: Table, plan: Plan) -> None:
     key = f"{name} {order} {codes}"  # the fields start afresh whenever what they show has changed
 
     def apply() -> None:
-        state, preparation = st.session_state, workspace().recipe.preparation
+        state, preparation = st.session_state, current_work().recipe.preparation
         columns = [name, *alike] if state.get(f"alike {key}") else [name]
         new_order, new_codes = state.get(f"order {key}", order), state[f"codes {key}"]
+        changes: dict[str, Any] = {}
         if new_order != order and new_order:
-            kinds = {each: kind for each, kind in preparation.kinds.items() if each not in columns}
-            workspace().edit_preparation(
-                orders=preparation.orders | dict.fromkeys(columns, tuple(new_order)), kinds=kinds
-            )
+            changes["orders"] = preparation.orders | dict.fromkeys(columns, tuple(new_order))
+            changes["kinds"] = {each: kind for each, kind in preparation.kinds.items() if each not in columns}
         elif new_order != order:
-            orders = {each: own for each, own in preparation.orders.items() if each not in columns}
-            workspace().edit_preparation(orders=orders, kinds=preparation.kinds | dict.fromkeys(columns, "category"))
+            changes["orders"] = {each: own for each, own in preparation.orders.items() if each not in columns}
+            changes["kinds"] = preparation.kinds | dict.fromkeys(columns, "category")
         if new_codes != codes:
-            workspace().edit_preparation(missing=preparation.missing | dict.fromkeys(columns, tuple(new_codes)))
+            changes["missing"] = preparation.missing | dict.fromkeys(columns, tuple(new_codes))
+        act(Work.edit_preparation, **changes)
 
     with st.form("levels", border=False):
         if levels:

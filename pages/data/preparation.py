@@ -4,9 +4,10 @@ from typing import Any
 
 import streamlit as st
 
+from covey.analysis.work import Work
 from covey.data.preparation import SCALES, Preparation
+from pages.widgets.actions import act, act_button, current_work
 from pages.widgets.controls import control, named
-from pages.widgets.store import workspace
 
 _LOGS = {"auto": "Automatic", True: "Always", False: "Never"}
 
@@ -20,8 +21,8 @@ def preparation_controls() -> None:
         _field(st.selectbox, "Scaling", "scale", help=about, **named(SCALES))
         about = "Keeps a few huge values, as in spending, from crowding the rest. Automatic does so when it scales."
         _field(st.selectbox, "Logarithm of skewed columns", "log", help=about, **named(_LOGS))
-    if workspace().recipe.preparation != Preparation():
-        st.button("Undo my column choices", on_click=workspace().edit, kwargs={"preparation": Preparation()})
+    if current_work().recipe.preparation != Preparation():
+        act_button("Reset my column choices", lambda work: work.edit(preparation=Preparation()))
 
 
 def centring_control() -> None:
@@ -33,5 +34,5 @@ def centring_control() -> None:
 
 
 def _field(widget: Any, label: str, name: str, **options: Any) -> None:
-    value = getattr(workspace().recipe.preparation, name)
-    control(widget, label, name, value, lambda new: workspace().edit_preparation(**{name: new}), **options)
+    value = getattr(current_work().recipe.preparation, name)
+    control(widget, label, name, value, lambda new: act(Work.edit_preparation, **{name: new}), **options)

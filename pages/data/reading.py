@@ -6,18 +6,21 @@ from typing import Any, NoReturn
 import pandas as pd
 import streamlit as st
 
-from covey.analysis.run import Result, load
+from covey.analysis.recipe import Recipe
+from covey.analysis.rereading import lost_by, reread
+from covey.analysis.run import load
+from covey.analysis.work import Work
 from covey.data.reading import SPACES, Reading
-from covey.data.sources import File, Source
+from covey.data.sources import Drawn, File, Source
 from covey.data.table import Table
 from covey.errors import CoveyError
-from covey.export.project import Project, is_project, open_project
+from covey.export.project import is_project, open_project
 from covey.wording import listed
 from pages.data.columns import MOST_LISTED
+from pages.server.store import workspace
+from pages.widgets.actions import act, current_work, offer, once_button
 from pages.widgets.controls import control, editable_table, named
-from pages.widgets.frame import page_named
 from pages.widgets.jobs import wait_for
-from pages.widgets.store import workspace
 from pages.widgets.text import safe
 
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", SPACES: "Spaces", "": "None (one column)"}
@@ -33,38 +36,47 @@ def _read(source: Source, reading: Reading) -> Table:
 
 
 def current_table() -> Table:
-    return _read(workspace().source, workspace().recipe.reading)
+    return _read(current_work().source, current_work().recipe.reading)
 
 
 def take_incoming() -> None:
     """A table that cannot be read leaves the current one as it is."""
-    space = workspace()
-    if not space.incoming:
+    space, work = workspace(), current_work()
+    incoming = space.incoming
+    if not incoming:
         return
-    source, reading = space.incoming
-    opened: tuple[Project, Result] | None = None
+    source, reading = incoming
     try:
-        if isinstance(source, File) and is_project(source):
-            opened = wait_for("read", source.key, lambda: open_project(source.data))
-        else:
-            table = _read(source, reading)
+        changed = wait_for("incoming", (source.key, reading, work), lambda: _work_on(source, reading, work))
     except CoveyError as error:
         st.error(safe(f"Could not read {getattr(source, 'name', 'the table')}. {error}"))
         with st.expander("Read it another way"):
             _file_controls(source, reading, reading, [], is_text=True)
         _wait_for_a_decision()
-    if opened or source.key != space.source.key or len(table) != len(current_table()):
-        if lost := space.work_on_rows():
-            st.warning(
-                f"The current table has {listed(lost)}, which a new table cannot keep. You can save them on Explain."
-            )
-            st.button("Drop them and go on", on_click=space.forget_rows, type="primary")
-            _wait_for_a_decision()
-        space.forget_rows()
-    if opened:
-        space.open(*opened)
-        st.switch_page(page_named("Explain"))
-    space.adopt(source, reading, list(table.frame.columns))
+
+    def go_on() -> None:
+        if act(lambda _: changed):
+            space.withdraw()
+            st.session_state.has_opened_a_project = isinstance(source, File) and is_project(source)
+
+    lost = lost_by(work, changed)
+    if lost:
+        st.warning(f"The current table has {listed(lost)}, which a new table cannot keep. Undo brings them back.")
+        once_button("Drop them and go on", source.key, go_on, type="primary")
+        _wait_for_a_decision()
+    go_on()
+    st.rerun()
+
+
+def _work_on(source: Source, reading: Reading, work: Work) -> Work:
+    """Another table starts afresh, with nothing of the last one's."""
+    if isinstance(source, File) and is_project(source):
+        return open_project(source.data)[0].work
+    if source.key == work.source.key:
+        return work if reading == work.recipe.reading else reread(work, reading)
+    if not isinstance(source, Drawn):  # a canvas may be empty
+        load(source, reading)
+    return Work(source, Recipe(reading))
 
 
 def _wait_for_a_decision() -> NoReturn:
@@ -73,7 +85,7 @@ def _wait_for_a_decision() -> NoReturn:
 
 
 def reading_controls(table: Table) -> None:
-    source, given = workspace().source, workspace().recipe.reading
+    source, given = current_work().source, current_work().recipe.reading
     if table.format in ("Text", "Workbook"):
         _file_controls(source, given, table.reading, table.sheets, table.format == "Text")
     else:
@@ -82,15 +94,15 @@ def reading_controls(table: Table) -> None:
         st.caption("Dates and numbers follow one convention in each column. Double-click a convention to change it.")
     for part in ("day_first", "decimal"):
         _conventions_table(table, source, given, part)
-    if given != Reading():
-        st.button("Undo my corrections", on_click=workspace().offer, args=(source,))
+    if given != Reading(given.sheet):
+        st.button("Reset my corrections", on_click=offer, args=(source, Reading(given.sheet)))
 
 
 def _file_controls(source: Source, given: Reading, used: Reading, sheets: list[str], is_text: bool) -> None:
     def field(widget: Any, name: str, label: str, **options: Any) -> None:
         def store(value: Any) -> None:
-            start = Reading() if name == "sheet" else replace(given, decimal={}, day_first={})
-            workspace().offer(source, replace(start, **{name: value}))
+            start = Reading() if name == "sheet" else given
+            offer(source, replace(start, **{name: value}))
 
         control(
             widget, label, f"reading-{name}", getattr(used, name), store, placeholder="Automatic", width=200, **options
@@ -116,7 +128,7 @@ def _conventions_table(table: Table, source: Source, given: Reading, part: str) 
 
     def store(row: int, _: str, title: str) -> None:
         value = next(value for value in titles if titles[value] == title)
-        workspace().offer(source, replace(given, **{part: getattr(given, part) | {list(used)[row]: value}}))
+        offer(source, replace(given, **{part: getattr(given, part) | {list(used)[row]: value}}))
 
     if rows := [(name, titles[value], *table.example(name)) for name, value in list(used.items())[:MOST_LISTED]]:
         config = {"Convention": st.column_config.SelectboxColumn(options=list(titles.values()), required=True)}

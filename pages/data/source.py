@@ -6,11 +6,11 @@ from typing import Any
 
 import streamlit as st
 
-from covey.data.sources import SAMPLES, File, Generated, Sample
+from covey.data.sources import SAMPLES, Drawn, File, Generated, Sample
 from covey.parameters import parameters_of
-from pages.data.drawing import redraw
+from pages.server.store import workspace
+from pages.widgets.actions import current_work, offer
 from pages.widgets.controls import control, named, parameter_control, uploader
-from pages.widgets.store import workspace
 
 _ROWS = [200, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000, 200_000, 500_000, 1_000_000]
 _FIRST_ROWS = 2000
@@ -18,7 +18,7 @@ _FIRST_ROWS = 2000
 
 def source_controls() -> None:
     space = workspace()
-    source = space.incoming[0] if space.incoming else space.source
+    source = space.incoming[0] if space.incoming else current_work().source
     about = (
         "CSV, TSV or TXT (gzipped too), Excel, Parquet, SPSS, Stata or a saved project. It stays on Covey's computer."
     )
@@ -26,7 +26,7 @@ def source_controls() -> None:
     titles = {name: each.title for name, each in SAMPLES.items()}
     titles |= {"generated": "Generate your own", "drawn": "Draw your own"}
     picked = source.sample if isinstance(source, Sample) else "generated" if isinstance(source, Generated) else None
-    picked = "drawn" if space.is_drawing else picked
+    picked = "drawn" if isinstance(source, Drawn) else picked
     control(st.selectbox, "Or try a sample", "sample", picked, _take_sample, placeholder="Choose one", **named(titles))
     if picked in SAMPLES:
         st.caption(SAMPLES[picked].about)
@@ -35,17 +35,15 @@ def source_controls() -> None:
 
 
 def _take_sample(name: str | None) -> None:
-    space = workspace()
     if name == "drawn":
-        space.is_drawing = True
-        redraw(space.drawing.strokes)
+        offer(workspace().drawing)
     elif name:
-        space.offer(Generated(_FIRST_ROWS) if name == "generated" else Sample(name))
+        offer(Generated(_FIRST_ROWS) if name == "generated" else Sample(name))
 
 
 def _generator_controls(source: Generated) -> None:
     def store(name: str, value: Any) -> None:
-        workspace().offer(replace(source, **{name: value}))
+        offer(replace(source, **{name: value}))
 
     declared = parameters_of(source)
     for name, value in ({"shape": source.shape} | source.call()[1]).items():

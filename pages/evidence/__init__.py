@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from covey.analysis.projection import Projection
 from pages.evidence import auto, density, others, rspce
-from pages.widgets.workspace import Shown
+from pages.server.workspace import Shown
 
 EVIDENCE: dict[str, dict[str, Callable[[Shown, Projection], None]]] = {
     "auto": {"Levels": auto.levels},

@@ -10,13 +10,14 @@ import streamlit as st
 from covey.analysis.cache import cache
 from covey.analysis.numbering import matched_numbers, renumbered
 from covey.analysis.projection import Projection
+from covey.analysis.work import Work
 from covey.methods.auto.estimator import Auto
 from covey.plots.levels import levels_figure
 from covey.plots.scatter import thumbnail
 from covey.wording import counted
+from pages.server.workspace import Shown
+from pages.widgets.actions import act, once_button
 from pages.widgets.chart import chart
-from pages.widgets.store import workspace
-from pages.widgets.workspace import Shown
 
 _RELATIONS = {"best": "Recommended", "coarser": "Coarser", "finer": "Finer", "other": "Other view"}
 
@@ -29,16 +30,11 @@ def runners_up(shown: Shown, projection: Projection) -> None:
     for place, alternative in enumerate(model.alternatives_):
         if place != min(model.alternative, len(model.alternatives_) - 1):
             with st.container(gap=None):
-                key = ("thumbnail", shown.result.key, shown.numbers.tobytes(), projection.key, place)
+                key = ("thumbnail", shown.result.key, shown.numbering, projection.key, place)
                 chart(cache.get(key, partial(_thumbnail, shown, projection, alternative)), f"runner-up-{place}")
                 title = f"{_RELATIONS[model.relations_[place]]}: {counted(alternative.max() + 1, 'cluster')}"
-                st.button(
-                    title,
-                    key=f"use-{place}",
-                    on_click=workspace().change_settings,
-                    args=({"alternative": place},),
-                    width="stretch",
-                )
+                use = partial(act, Work.change_settings, alternative=place)
+                once_button(title, (shown.result.key, place), use, width="stretch")
 
 
 def levels(shown: Shown, projection: Projection) -> None:
@@ -51,11 +47,13 @@ def levels(shown: Shown, projection: Projection) -> None:
     exemplars = model.nearest_exemplars_[projection.rows]
     found = {f"{_RELATIONS[each]}: {by_relation[each].max() + 1}": by_relation[each][exemplars] for each in nested}
     st.markdown("A table can have more than one right number of clusters. Each level here splits the one above it.")
-    chart(levels_figure(found, shown.labels[projection.rows], shown.short_name), "levels")
+    chart(levels_figure(found, shown.colour_labels[projection.rows], shown.by_colour(shown.short_name)), "levels")
 
 
 def _thumbnail(shown: Shown, projection: Projection, alternative: np.ndarray) -> go.Figure:
     labels = alternative[cast(Auto, shown.result.fitted).nearest_exemplars_]
     return thumbnail(
-        projection.thinned(1000), shown.result.prepared.X, renumbered(labels, matched_numbers(labels, shown.labels))
+        projection.thinned(1000),
+        shown.result.prepared.X,
+        renumbered(labels, matched_numbers(labels, shown.colour_labels)),
     )

@@ -12,8 +12,8 @@ from covey.methods.ssmd.rivals import CDBSCAN
 from covey.plots.density import levels_figure, radius_figure
 from covey.plots.scatter import scatter_figure
 from covey.wording import counted, figure
+from pages.server.workspace import Shown
 from pages.widgets.chart import chart
-from pages.widgets.workspace import Shown
 
 
 def k_distances_beside_radius(shown: Shown) -> None:

@@ -16,10 +16,10 @@ from covey.plots.how_many import curve_figure
 from covey.plots.methods import BANDS, dendrogram_figure, kappa_heatmap, path_figure
 from covey.plots.scatter import balls_trace, scatter_figure
 from covey.wording import figure
+from pages.server.workspace import Shown
 from pages.widgets.chart import chart
 from pages.widgets.controls import choice, plain_table
 from pages.widgets.jobs import wait_for
-from pages.widgets.workspace import Shown
 
 Tabs = dict[str, Callable[[Shown, Projection], None]]
 

@@ -11,10 +11,10 @@ from covey.analysis.projection import Projection, axes_of, project
 from covey.methods.rspce.estimator import RSPCE
 from covey.plots.rspce import balls_figure, cdf_figure, k_by_blocks_figure, k_heatmap
 from covey.wording import counted, figure
+from pages.server.workspace import Shown
 from pages.widgets.chart import chart
 from pages.widgets.controls import choice, plain_table
 from pages.widgets.jobs import wait_for
-from pages.widgets.workspace import Shown
 
 
 def _model(shown: Shown) -> RSPCE:
@@ -29,7 +29,7 @@ def _balls(shown: Shown, projection: Projection) -> None:
         f"Dropped for too little support: {(groups < 0).sum() or 'none'}. Balls that coincide are a good sign."
     )
     chart(
-        balls_figure(model, project(shown.result.prepared) if projection.landmarks else projection, shown.numbers),
+        balls_figure(model, project(shown.result.prepared) if projection.landmarks else projection, shown.numbering),
         "balls-chart",
     )
 

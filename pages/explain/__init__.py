@@ -11,12 +11,12 @@ from covey.analysis.rows import row_cells
 from covey.plots.profiles import distribution_caption, distribution_figure, silhouette_figure, traits_heatmap
 from pages.explain import hand_over
 from pages.explain.cards import cards
+from pages.server.workspace import Shown
 from pages.widgets.chart import chart
 from pages.widgets.controls import choice, lazy_tabs, plain_table
 from pages.widgets.current import current_result
 from pages.widgets.headline import headline
 from pages.widgets.jobs import in_background, wait_for
-from pages.widgets.workspace import Shown
 
 
 def page() -> None:
@@ -48,8 +48,9 @@ def _distribution(shown: Shown, explanation: Explanation) -> None:
         st.caption("No column has values that recur enough to draw.")
         return
     column = choice(st.selectbox, "Column", "described", next(iter(aspects)), options=list(aspects), width=420)
-    labels = shown.labels[profile_rows(shown.result.labels)]
-    chart(distribution_figure(aspects[column], labels, lambda number: f"{number}: {names[number]}"), "distribution")
+    labels = shown.colour_labels[profile_rows(shown.result.labels)]
+    name_of = shown.by_colour(lambda number: f"{number}: {names[number]}")
+    chart(distribution_figure(aspects[column], labels, name_of), "distribution")
     st.caption(distribution_caption(aspects[column], labels))
 
 
@@ -59,7 +60,10 @@ def _borderline(shown: Shown, explanation: Explanation) -> None:
         return
     names = shown.names()
     st.caption("Near 1, a row is deep in its cluster. Below 0, it is nearer to another. Of 5,000 rows at most.")
-    chart(silhouette_figure(explanation.silhouettes, shown.labels, names.__getitem__), "silhouettes")
+    chart(
+        silhouette_figure(explanation.silhouettes, shown.colour_labels, shown.by_colour(names.__getitem__)),
+        "silhouettes",
+    )
     cells = row_cells(shown.result.prepared, rows, 60)
     cells.insert(1, "(cluster)", [names[number] for number in shown.labels[rows]], allow_duplicates=True)
     cells.insert(2, "(silhouette)", np.round(explanation.silhouettes[rows], 2), allow_duplicates=True)

@@ -1,17 +1,20 @@
 """A card per cluster."""
 
+from hashlib import sha256
+
 import numpy as np
 import streamlit as st
 
 from covey.analysis.explanation import Explanation, stability_in_words
 from covey.analysis.rows import row_cells
+from covey.analysis.work import Work
 from covey.plots.style import colour_of
 from covey.wording import counted, share
-from pages.widgets.aside import set_aside
+from pages.server.workspace import Shown
+from pages.widgets.actions import act
+from pages.widgets.aside import set_aside_button
 from pages.widgets.controls import choice, control, plain_table
-from pages.widgets.store import workspace
 from pages.widgets.text import safe
-from pages.widgets.workspace import Shown
 
 _PER_PAGE = 12
 
@@ -20,7 +23,7 @@ def cards(shown: Shown, explanation: Explanation, stability: np.ndarray | None) 
     order, names = np.argsort(shown.numbers).tolist(), shown.names()
     st.caption("Click a name to change it. Values are medians, unless marked as means.")
     if noise := int((shown.labels < 0).sum()):
-        st.button(f"Set aside the {counted(noise, 'row')} of noise", on_click=set_aside, args=(shown.labels < 0,))
+        set_aside_button(f"Set aside the {counted(noise, 'row')} of noise", shown, -1, lambda: shown.labels < 0)
     if len(order) > _PER_PAGE:
         starts = {"options": list(range(0, len(order), _PER_PAGE)), "format_func": lambda start: f"From number {start}"}
         order = order[choice(st.selectbox, "Clusters", "cards from", 0, width=200, **starts) :][:_PER_PAGE]
@@ -34,12 +37,14 @@ def _card(shown: Shown, explanation: Explanation, cluster: int, names: dict[int,
     number, size = int(shown.numbers[cluster]), shown.result.sizes[cluster]
 
     def rename(name: str) -> None:
-        workspace().names[number] = name.strip()
+        act(Work.rename, shown, number, name)
 
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        st.html(f'<span class="covey-badge" style="background: {colour_of(number)}">{number}</span>', width="content")
+        colour = colour_of(shown.numbering.colours[cluster])
+        st.html(f'<span class="covey-badge" style="background: {colour}">{number}</span>', width="content")
         options = {"label_visibility": "collapsed", "max_chars": 120, "icon": ":material/edit:"}
-        control(st.text_input, f"Name of cluster {number}", f"name-{number}", names[number][:120], rename, **options)
+        key = f"name-{number}-{sha256(shown.result.key.encode()).hexdigest()[:16]}"  # typing reaches no other rows
+        control(st.text_input, f"Name of cluster {number}", key, names[number][:120], rename, **options)
     holds = "Checking stability…" if stability is None else stability_in_words(stability)
     about = "Stability is the mean Jaccard similarity with the best match, over ten runs on random subsets."
     st.markdown(f"**{counted(size, 'row')}** ({share(size / len(shown.labels))}) · {holds}", help=about)
@@ -57,8 +62,6 @@ def _card(shown: Shown, explanation: Explanation, cluster: int, names: dict[int,
         if typical.open:
             with typical:
                 plain_table(row_cells(shown.result.prepared, explanation.typical[cluster], 60), width=700)
-        is_own, is_all = shown.labels == number, size >= len(shown.labels) - 1
-        st.button(
-            "Cluster it again", key=f"again-{number}", on_click=set_aside, args=(~is_own,), disabled=size < 4 or is_all
-        )
-        st.button("Set aside", key=f"aside-{number}", on_click=set_aside, args=(is_own,), disabled=is_all)
+        is_all = size >= len(shown.labels) - 1
+        set_aside_button("Cluster it again", shown, number, lambda: shown.labels != number, disabled=size < 4 or is_all)
+        set_aside_button("Set aside", shown, number, lambda: shown.labels == number, disabled=is_all)

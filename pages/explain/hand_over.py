@@ -20,19 +20,18 @@ from covey.export.report import write_report
 from covey.export.script import script_of
 from covey.export.workbook import MOST_ROWS
 from covey.wording import counted, share
+from pages.server.store import workspace
+from pages.server.workspace import Shown
 from pages.widgets.controls import choice, named, plain_table, uploader
-from pages.widgets.downloads import download, download_labels, if_slow
+from pages.widgets.downloads import download, download_labels
 from pages.widgets.jobs import wait_for
-from pages.widgets.store import workspace
 from pages.widgets.text import safe
-from pages.widgets.workspace import Shown
 
 _FORMATS = {"csv": "CSV", "xlsx": "Excel", "parquet": "Parquet"}
 
 
 def downloads(shown: Shown) -> None:
-    space, table = workspace(), shown.result.prepared.whole
-    source, pins = space.source, space.pins
+    source, table = shown.work.source, shown.result.prepared.whole
     st.subheader("Hand over")
     formats = {name: title for name, title in _FORMATS.items() if name != "xlsx" or table.whole_rows <= MOST_ROWS}
     format = choice(
@@ -43,7 +42,7 @@ def downloads(shown: Shown) -> None:
         (
             "Save project",
             SUFFIX,
-            partial(write_project, source, shown, pins),
+            partial(write_project, shown.work, shown),
             "Holds your table. Upload it to carry on, or to label next month's file.",
         ),
         (
@@ -58,8 +57,7 @@ def downloads(shown: Shown) -> None:
         st.caption(" ".join(["Every row as typed, with its cluster and name.", *_guard_notes(shown, format)]))
     for label, ending, write, about in files[:-1] if isinstance(source, Large) else files:  # a script reads it whole
         with st.container(gap="xsmall"):
-            slow_key = if_slow(table, "", shown.result.key, shown.numbers.tolist(), shown.own_names, pins)
-            download(label, table.name, ending, write, slow_key, width="stretch")
+            download(label, table.name, ending, write, width="stretch")
             st.caption(about)
 
 
@@ -95,11 +93,4 @@ def new_file(shown: Shown) -> None:
     shares = pd.DataFrame({"Now": before.groupby(level=0).sum(), "In the new file": after.groupby(level=0).sum()})
     plain_table(shares.fillna(0).map(share).reset_index(names="Cluster"), width=640)
     write = partial(write_labels, table, labels, format=format, names=names, is_unusual=is_unusual)
-    download(
-        "Download the labelled file",
-        new.name,
-        f"_labelled.{format}",
-        write,
-        if_slow(table, format, key, names),
-        type="primary",
-    )
+    download("Download the labelled file", new.name, f"_labelled.{format}", write, type="primary")

@@ -9,15 +9,21 @@ from covey.analysis.aside import with_their_nearest
 from covey.analysis.rows import row_cells
 from covey.analysis.run import Prepared
 from covey.analysis.steering import next_question
+from covey.analysis.way_back import set_aside
+from covey.analysis.work import Work
 from covey.constraints.links import Link
+from covey.errors import CoveyError
 from covey.methods.auto.estimator import Auto
 from covey.methods.base import CentreClusterer, Steerable
 from covey.methods.registry import DEFAULT_METHOD, METHODS
 from covey.plots.links import link_traces, question_trace, rings_trace
 from covey.wording import counted
+from pages.server.store import workspace
+from pages.server.workspace import Shown
 from pages.steer import ask
 from pages.steer import links as link_tools
-from pages.widgets.aside import set_aside
+from pages.widgets.actions import act, act_button, current_work, tell
+from pages.widgets.aside import bring_back_button
 from pages.widgets.chart import last_pick, new_picks
 from pages.widgets.controls import choice, lazy_tabs, named
 from pages.widgets.current import current_prepared, current_result
@@ -25,9 +31,7 @@ from pages.widgets.downloads import download_labels
 from pages.widgets.headline import headline
 from pages.widgets.method import method_controls
 from pages.widgets.scatter import choose_projection, scatter, scatter_caption
-from pages.widgets.store import workspace
 from pages.widgets.text import safe
-from pages.widgets.workspace import Shown
 
 _TOOLS = {
     "together": ":material/link: Together",
@@ -46,15 +50,46 @@ _HINTS = {
 
 
 def page() -> None:
-    space, prepared = workspace(), current_prepared()
-    for rows in new_picks("scatter"):
-        if space.choices.get("tool") == "aside":
-            set_aside(with_their_nearest(prepared.X, space.choices["drawn rows"], rows))
-            st.rerun()
-        link_tools.add(prepared, partial(_picked, rows))
+    prepared = current_prepared()
+    _take_picks(prepared)
     with st.sidebar:
         method_controls(prepared)
-    shown = current_result()
+    try:
+        shown = current_result()
+    except CoveyError as error:  # such as links that this k cannot hold, which the tabs below can mend
+        st.header("No result with these links and settings.")
+        st.error(safe(link_tools.refusal() or error))
+        bring_back_button(None)
+    else:
+        _steering(prepared, shown)
+    tabs = {"Your links": link_tools.listing, "Link by ID": link_tools.by_id, "Import and export": link_tools.files}
+    if prepared.reference is not None:
+        tabs["Draw from the labels"] = link_tools.drawn
+    lazy_tabs("steer tab", {title: partial(draw, prepared) for title, draw in tabs.items()})
+
+
+def _made_for(prepared: Prepared, tool: str) -> str:
+    """What gives a pick its meaning. Links may change meanwhile, so that quick clicks all count."""
+    return f"{prepared.key} {tool}"
+
+
+def _take_picks(prepared: Prepared) -> None:
+    space = workspace()
+    tool, shown = space.choices.get("tool", "together"), space.shown
+    picks = new_picks("scatter", _made_for(prepared, tool))
+    if not picks:
+        return
+    if tool != "aside":
+        for rows in picks:
+            link_tools.add(prepared, partial(_picked, rows, tool))
+    elif shown and shown.has_the_result_of(current_work()):  # the first lasso changes the rows, so it alone counts
+        act(set_aside, shown.result, with_their_nearest(prepared.X, st.session_state.drawn_rows, picks[0]))
+    else:
+        tell("The clusters had changed since that lasso was drawn, so it did nothing.")
+    st.rerun()
+
+
+def _steering(prepared: Prepared, shown: Shown) -> None:
     headline(shown, lambda: download_labels(shown), cautious=False)
     with st.container(horizontal=True, vertical_alignment="center"):
         tool = choice(
@@ -66,17 +101,12 @@ def page() -> None:
             label_visibility="collapsed",
             **named(_TOOLS),
         )
-        for label, step, steps in (
-            ("Undo", link_tools.undo, space.undoable),
-            ("Redo", link_tools.redo, space.redoable),
-        ):
-            st.button(label, icon=f":material/{label.lower()}:", on_click=step, disabled=not steps, type="tertiary")
         st.space("stretch")
         projection = choose_projection(prepared)
-    space.choices["drawn rows"] = projection.rows
-    links, (left, right) = space.recipe.links, st.columns([2, 1])
+    st.session_state.drawn_rows = projection.rows
+    links, (left, right) = shown.work.recipe.links, st.columns([2, 1])
     linked = [row for link in links for row in link.rows]
-    question = next_question(shown.result, space.skipped) if tool == "ask" else None
+    question = next_question(shown.result, shown.work.skipped) if tool == "ask" else None
     with left:
         overlays = link_traces(projection, prepared.X, links)
         if question:
@@ -88,7 +118,7 @@ def page() -> None:
         picking = {
             "mode": "lasso" if tool in ("lasso", "aside") else "pair",
             "confirmed": last_pick(),
-            "table": prepared.key,
+            "made_for": _made_for(prepared, tool),
         }
         scatter(
             shown, projection, overlays, [*linked, *(question or ())], None if tool == "ask" else picking, height=520
@@ -102,25 +132,19 @@ def page() -> None:
             _side_by_side(prepared, shown, question)
         elif links and len(links[-1].rows) == 2:
             _side_by_side(prepared, shown, links[-1].rows)
-    tabs = {
-        "Your links": link_tools.listing,
-        "Link by ID": link_tools.by_id,
-        "Import and export": link_tools.files,
-    } | ({"Draw from the labels": link_tools.drawn} if prepared.reference is not None else {})
-    lazy_tabs("steer tab", {title: partial(draw, prepared) for title, draw in tabs.items()})
 
 
-def _picked(rows: list[int]) -> list[Link]:
-    return [Link(tuple(rows), workspace().choices.get("tool") != "apart" or len(rows) > 2)]
+def _picked(rows: list[int], tool: str) -> list[Link]:
+    return [Link(tuple(rows), tool != "apart")]
 
 
 def _status(shown: Shown, hint: str, is_asking: bool) -> None:
-    space, model = workspace(), shown.result.fitted
+    refusal, model = link_tools.refusal(), shown.result.fitted
     with st.container():
         if not isinstance(model, Auto if is_asking else Steerable):
             st.warning(f"{model.title} cannot {'ask questions' if is_asking else 'use links'}.")
             _offer_switch()
-        elif refusal := space.choices.get("refusal"):
+        elif refusal:
             st.error(safe(refusal))
         elif isinstance(model, CentreClusterer) and model.has_torn_rows():
             st.warning(f"{model.title} cannot fit round clusters to every link, so a linked row moved alone.")
@@ -137,7 +161,7 @@ def _status(shown: Shown, hint: str, is_asking: bool) -> None:
 
 def _offer_switch() -> None:
     title = METHODS[DEFAULT_METHOD].title
-    st.button(f"Switch to {title}", on_click=workspace().use_method, args=(DEFAULT_METHOD,), type="primary")
+    act_button(f"Switch to {title}", Work.use_method, DEFAULT_METHOD, type="primary")
 
 
 def _side_by_side(prepared: Prepared, shown: Shown, rows: tuple[int, ...]) -> None:

@@ -1,49 +1,48 @@
 """Change the links other than by clicking: the list, IDs, files and random draws."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 import pandas as pd
 import streamlit as st
 
 from covey.analysis.rows import ids_of, rows_with_ids
 from covey.analysis.run import Prepared
-from covey.analysis.steering import read_links, with_links
+from covey.analysis.steering import add_links, read_links, relink
 from covey.constraints.links import Link, random_links
 from covey.errors import CoveyError
 from covey.export.links import write_links
 from covey.wording import listed
+from pages.server.store import workspace
+from pages.widgets.actions import act, act_button, attempt, current_work
 from pages.widgets.controls import control, editable_table, uploader
 from pages.widgets.downloads import download
-from pages.widgets.store import workspace
 
 
 def add(prepared: Prepared, make: Callable[[], Sequence[Link]], kept: tuple[Link, ...] | None = None) -> None:
     """Links that cannot hold are refused whole, and the result stays."""
-    space = workspace()
     try:
-        recipe = space.recipe if kept is None else replace(space.recipe, links=kept)
-        _change(space.set_links, with_links(prepared, recipe, make()))
+        attempt(lambda work: add_links(work, prepared, make(), kept))
     except CoveyError as error:
-        space.choices["refusal"] = f"Not added. {error}"
+        st.session_state.refusal = _situation(), f"Not added. {error}"
 
 
-def _change(change: Callable[..., object], *arguments: object) -> None:
-    workspace().choices.pop("refusal", None)
-    change(*arguments)
+def refusal() -> str:
+    """Why the last links were refused, for as long as the work and the tool stay as they were."""
+    situation, reason = st.session_state.get("refusal", (None, ""))
+    if situation == _situation():
+        return reason
+    st.session_state.pop("refusal", None)
+    return ""
 
 
-def undo() -> None:
-    _change(workspace().undo)
-
-
-def redo() -> None:
-    _change(workspace().redo)
+def _situation() -> tuple[object, ...]:
+    work = current_work()
+    return work.source.key, work.recipe, work.skipped, workspace().choices.get("tool")
 
 
 def listing(prepared: Prepared) -> None:
-    space = workspace()
-    if not (links := space.recipe.links[::-1]):
+    links = current_work().recipe.links[::-1]
+    if not links:
         st.caption("No links yet.")
         return
     ids = iter(ids_of(prepared, [row for link in links for row in link.rows[:2]]))
@@ -57,7 +56,7 @@ def listing(prepared: Prepared) -> None:
     ]
 
     def delete(row: int, *_: object) -> None:
-        _change(space.set_links, tuple(link for link in space.recipe.links if link != links[row]))
+        act(lambda work: relink(work, prepared, tuple(link for link in work.recipe.links if link != links[row])))
 
     config = {"Delete": st.column_config.CheckboxColumn(width=70)}
     editable_table(
@@ -68,7 +67,7 @@ def listing(prepared: Prepared) -> None:
         column_config=config,
         width=640,
     )
-    st.button("Delete every link", on_click=_change, args=(space.set_links, ()))
+    act_button("Delete every link", relink, prepared, ())
 
 
 def by_id(prepared: Prepared) -> None:
@@ -85,7 +84,7 @@ def by_id(prepared: Prepared) -> None:
 
 
 def files(prepared: Prepared) -> None:
-    links = workspace().recipe.links
+    links = current_work().recipe.links
     st.caption("A CSV of three columns: two row IDs (row numbers, if the table has no ID), and “together” or “apart”.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         uploader(
@@ -106,12 +105,12 @@ def files(prepared: Prepared) -> None:
 def drawn(prepared: Prepared) -> None:
     space, reference = workspace(), prepared.reference
     assert reference is not None
-    count, wrong = sum(link.is_drawn for link in space.recipe.links), space.choices.get("wrong", 0)
+    count, wrong = sum(link.is_drawn for link in current_work().recipe.links), space.choices.get("wrong", 0)
 
     def draw(count: int, wrong: int) -> None:
         space.choices["wrong"] = wrong
-        own = tuple(link for link in space.recipe.links if not link.is_drawn)
-        add(prepared, lambda: random_links(reference, count, wrong / 100, space.recipe.seed), own)
+        own = tuple(link for link in current_work().recipe.links if not link.is_drawn)
+        add(prepared, lambda: random_links(reference, count, wrong / 100, current_work().recipe.seed), own)
 
     st.caption("Let the reference labels answer for you, on random pairs of rows.")
     with st.container(horizontal=True, gap="large"):

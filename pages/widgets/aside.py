@@ -1,36 +1,29 @@
 """Set rows aside, and bring them back."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
-import streamlit as st
 
-from covey.analysis.aside import keeping_the_rest, setting_aside
-from covey.errors import CoveyError
+from covey.analysis.way_back import go_back, set_aside
 from covey.wording import counted
-from pages.widgets.store import workspace
-from pages.widgets.text import safe
-from pages.widgets.workspace import Shown
+from pages.server.workspace import Shown
+from pages.widgets.actions import act, current_work, once_button
 
 
-def set_aside(is_dropped: np.ndarray) -> None:
-    """`is_dropped` marks rows of the current result."""
-    space = workspace()
-    if space.shown and len(is_dropped) == len(space.shown.labels):
-        try:
-            prepared = space.shown.result.prepared
-            recipe = setting_aside(prepared.settled(space.recipe), len(prepared.whole), is_dropped)
-            space.narrow(keeping_the_rest(recipe, space.shown.labels, is_dropped), space.shown.labels[~is_dropped])
-        except CoveyError as error:
-            st.toast(safe(error))
+def set_aside_button(label: str, shown: Shown, number: int, rows: Callable[[], np.ndarray], **options: Any) -> None:
+    """`rows` marks those to leave out, for the button of the cluster `number`."""
+    once_button(label, (shown.result.key, number), lambda: act(set_aside, shown.result, rows()), **options)
 
 
-def bring_back_button(shown: Shown) -> None:
-    prepared = shown.result.prepared
-    if count := len(prepared.whole) - len(prepared.table):
-        noun = "row" if len(prepared.whole) == prepared.whole.whole_rows else "sampled row"
-        about = "Rows that are set aside stay in every export, with the cluster -2."
-        st.button(
-            f"{counted(count, noun)} set aside: go back",
-            icon=":material/undo:",
-            on_click=workspace().widen,
-            help=about,
-        )
+def bring_back_button(shown: Shown | None) -> None:
+    """It is there even where the rows that are left give no result."""
+    aside = current_work().recipe.aside
+    if not aside:
+        return
+    rows = "Rows"
+    if shown:
+        whole = shown.result.prepared.whole
+        rows = counted(len(whole) - len(shown.labels), "row" if len(whole) == whole.whole_rows else "sampled row")
+    about = "Your links and names come along. Rows that are set aside stay in every export, with the cluster -2."
+    once_button(f"{rows} set aside: go back", aside, lambda: act(go_back), icon=":material/arrow_back:", help=about)

@@ -27,7 +27,7 @@ class Chart {
   }
 
   async draw(data) {
-    if (data.picking?.table !== this.data?.picking?.table || data.picking?.mode !== "pair") this.hold(null);
+    if (data.picking?.made_for !== this.data?.picking?.made_for || data.picking?.mode !== "pair") this.hold(null);
     this.data = data;
     this.unconfirmed = this.unconfirmed.filter((pick) => pick.number > data.picking?.confirmed);
     this.frame.style.height = `${data.height}px`;
@@ -168,7 +168,7 @@ class Chart {
 
   pick(values) {
     window.coveyPicks = Math.max(window.coveyPicks ?? 0, this.data.picking.confirmed) + 1;
-    this.unconfirmed.push({ number: window.coveyPicks, values });
+    this.unconfirmed.push({ number: window.coveyPicks, values, made_for: this.data.picking.made_for });
     this.send("picks", [...this.unconfirmed]);
   }
 

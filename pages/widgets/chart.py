@@ -10,7 +10,8 @@ import streamlit as st
 from streamlit.runtime import Runtime
 
 from covey.plots.style import INK
-from pages.widgets.server import PLOTLY_PATH
+from pages.server.routes import PLOTLY_PATH
+from pages.widgets.actions import tell
 
 
 @cache
@@ -38,13 +39,21 @@ def chart(figure: go.Figure, key: str, details: Sequence[str] = (), picking: dic
     _component(Runtime.instance())(key=key, data=data, on_picks_change=lambda: None)
 
 
-def new_picks(key: str) -> list[list[Any]]:
-    """The picks since the last call. The chart resends them until `last_pick` says they came."""
+def new_picks(key: str, made_for: str) -> list[list[Any]]:
+    """The picks since the last call. The chart resends them until `last_pick` says they came.
+
+    Each names the "made_for" of the chart that it was made on. Those made for anything else are dropped.
+    """
     picks = (st.session_state.get(key) or {}).get("picks") or []
     fresh = [pick for pick in picks if pick["number"] > last_pick()]
     if fresh:
         st.session_state.last_pick = fresh[-1]["number"]
-    return [pick["values"] for pick in fresh]
+    kept = [pick["values"] for pick in fresh if pick["made_for"] == made_for]
+    if len(kept) < len(fresh):
+        tell("That click was made on a chart that has since changed, so it did nothing.")
+        if not kept:
+            st.rerun()
+    return kept
 
 
 def last_pick() -> int:

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from covey.parameters import Parameter
-from pages.widgets.store import workspace
+from pages.server.store import workspace
 
 
 def control(

@@ -1,25 +1,37 @@
 """The current table and result, as every page gets them."""
 
-from covey.analysis.run import Prepared, Result, prepare, run
+import streamlit as st
+
+from covey.analysis.outcome import result_for
+from covey.analysis.run import Prepared, Result, prepare
 from covey.analysis.verdict import verdict_of
+from pages.server.store import workspace
+from pages.server.workspace import Shown
+from pages.widgets.actions import current_work
 from pages.widgets.jobs import wait_for
-from pages.widgets.store import workspace
-from pages.widgets.workspace import Shown
+from pages.widgets.undo import return_to_shown
 
 
 def current_prepared() -> Prepared:
-    source, recipe = workspace().source, workspace().recipe
+    source, recipe = current_work().source, current_work().recipe
     return wait_for("prepare", (source.key, recipe), lambda: prepare(source, recipe))
 
 
 def current_result() -> Shown:
-    source, recipe = workspace().source, workspace().recipe
+    space, work = workspace(), current_work()
 
-    if (shown := workspace().shown) and shown.result.recipe == recipe:  # a change of source clears it
-        return shown
-
-    def work() -> Result:
-        verdict_of(result := run(source, recipe))
+    def judged() -> Result:
+        result = result_for(work)
+        verdict_of(result)
         return result
 
-    return workspace().show(wait_for("result", (source.key, recipe), work, workspace().return_to_shown))
+    earlier = space.shown
+    if earlier and earlier.has_the_result_of(work):
+        result = earlier.result
+    else:
+        result = wait_for("result", (work.source.key, work.recipe, work.saved), judged, return_to_shown)
+    shown = space.show(work, result)
+    if shown is None:  # another tab changed the work during the fit
+        st.rerun()
+    st.session_state.work = shown.work
+    return shown

@@ -1,4 +1,8 @@
-"""Download buttons."""
+"""Download buttons.
+
+A press goes to the server like any other, so it arrives after whatever was typed before it. The file is made from the
+work as it then stands, and page.js has the browser fetch it.
+"""
 
 import io
 from collections.abc import Callable
@@ -7,85 +11,71 @@ from typing import IO, Any
 
 import streamlit as st
 
-from covey.analysis.cache import cache
 from covey.data.large import Large
-from covey.data.table import Table
 from covey.errors import CoveyError
 from covey.export.labels import write_labels
 from covey.scale.whole import write_whole
+from pages.server.streamed import export_url
+from pages.server.workspace import Export, Shown
+from pages.widgets.actions import current_work, is_up_to_date, once_button
 from pages.widgets.jobs import wait_for
-from pages.widgets.store import workspace
-from pages.widgets.streamed import export_url
 from pages.widgets.text import safe
-from pages.widgets.workspace import Shown
-
-_ICON = ":material/download:"
 
 
 def download(
-    label: str, name: str, ending: str, write: Callable[[IO[bytes]], object], slow_key: object = None, **options: Any
+    label: str, name: str, ending: str, write: Callable[[IO[bytes]], object], streams: bool = False, **options: Any
 ) -> None:
-    """A download that is made only when its button is pressed. It is called after the file `name`.
+    """The file is called after the file `name`. One that `streams` is sent as it is written, and never held."""
+    work = current_work()
+    wish = (ending, work.source.key, work.recipe)
 
-    With `slow_key`, which stands for its content, a first press makes it with progress, and a second saves it.
-    """
+    def ask() -> None:
+        if is_up_to_date():  # an older tab gets no file of work that it never showed
+            st.session_state.wanted_file = wish
 
     def make() -> bytes:
-        write(file := io.BytesIO())
+        file = io.BytesIO()
+        write(file)
         return file.getvalue()
 
-    data: bytes | Callable[[], bytes] = make
-    if slow_key:
-        space, key = workspace(), ("download", ending, slow_key)
-
-        def forget() -> None:
-            space.choices.pop("download", None)
-            space.jobs.pop("download", None)
-
-        if space.choices.get("download") != key:
-            st.button(label, icon=_ICON, on_click=space.choices.update, args=({"download": key},), **options)
-            return
+    once_button(label, ending, ask, icon=":material/download:", **options)
+    wanted = st.session_state.get("wanted_file")
+    if wanted is None or wanted[0] != ending:
+        return
+    if wanted != wish:
+        forget_download()
+        return
+    export = Export(PurePath(name.removesuffix(".gz")).stem + ending, write, 0)
+    if not streams:
         try:
-            data = wait_for("download", key, lambda: cache.get(key, make), forget)
+            data = wait_for("download", (ending, work), make, forget_download)
         except CoveyError as error:
-            forget()
+            forget_download()
             st.error(safe(error))
             return
-        label = "Ready: save the file"
-    st.download_button(
-        label,
-        lambda: data() if callable(data) else data,
-        _named_after(name, ending),
-        on_click="ignore",
-        icon=_ICON,
-        key=f"save {ending}",
-        **options,
-    )
+        export = Export(export.name, lambda file: file.write(data), len(data))
+    forget_download()
+    st.session_state.ready_file = export_url(export)
+    st.rerun()
 
 
-def if_slow(table: Table, format: str, *key: object) -> object:
-    """The key, if writing the table in this format would take over a second or so."""
-    return repr(key) if table.frame.size > (150_000 if format == "xlsx" else 10_000_000) else None
+def forget_download() -> None:
+    st.session_state.wanted_file = None
 
 
 def download_labels(shown: Shown, format: str = "csv", with_names: bool = False, **options: Any) -> None:
     """Of every row, also where the table is only a sample of its file."""
-    source, table, ending = workspace().source, shown.result.prepared.whole, f"_clusters.{format}"
+    source, table = shown.work.source, shown.result.prepared.whole
 
     def write(file: IO[bytes]) -> None:
-        names = shown.names() if with_names or any(shown.own_names.values()) else None
+        names = shown.names() if with_names or shown.own_names else None
         if isinstance(source, Large):
             write_whole(shown, source.stream(table.reading), file, format, names)
         else:
             write_labels(table, shown.all_labels(), file, format, names)
 
-    if isinstance(source, Large):
-        url, about = export_url(_named_after(table.name, ending), write), f"Labels all {table.whole_rows:,} rows."
-        st.link_button("Download labels", url, icon=_ICON, type="primary", help=about, **options)
-    else:
-        slow_key = if_slow(table, format, shown.result.key, shown.numbers.tolist(), shown.own_names, with_names)
-        download("Download labels", table.name, ending, write, slow_key, type="primary", **options)
-
-
-def _named_after(name: str, ending: str) -> str:
-    return PurePath(name.removesuffix(".gz")).stem + ending
+    streams = isinstance(source, Large)
+    about = f"Labels all {table.whole_rows:,} rows." if streams else None
+    download(
+        "Download labels", table.name, f"_clusters.{format}", write, streams, type="primary", help=about, **options
+    )

@@ -6,12 +6,13 @@ import streamlit as st
 
 from covey.analysis.run import Result
 from covey.analysis.verdict import Verdict, verdict_of
+from covey.analysis.work import Work
 from covey.methods.base import Steerable
 from covey.wording import counted
+from pages.server.workspace import Shown
+from pages.widgets.actions import act_button
 from pages.widgets.aside import bring_back_button
-from pages.widgets.store import workspace
 from pages.widgets.text import safe
-from pages.widgets.workspace import Shown
 
 
 def headline(shown: Shown, actions: Callable[[], object], cautious: bool = True) -> None:
@@ -29,7 +30,6 @@ def headline(shown: Shown, actions: Callable[[], object], cautious: bool = True)
 
 def _standing(verdict: Verdict, result: Result) -> None:
     """Segments are the usual case, so only a result that should not stand as it is gets a warning."""
-    space = workspace()
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         if verdict.caution:
             st.warning(safe(f"{verdict.caution} {verdict.detail}"))
@@ -38,9 +38,9 @@ def _standing(verdict: Verdict, result: Result) -> None:
         if k := verdict.slice_k:
             label = "Choose how many" if k == result.k else f"Slice into {k} groups"
             about = "Switch to k-means, where a slider sets the number of groups."
-            st.button(label, on_click=lambda: space.use_method("kmeans", n_clusters=k), help=about)
+            act_button(label, lambda work: work.use_method("kmeans", n_clusters=k), help=about)
         elif result.k != verdict.recommended_k > 1:
-            st.button(f"Use the recommended {verdict.recommended_k}", on_click=space.use_recommended, type="tertiary")
+            act_button(f"Use the recommended {verdict.recommended_k}", Work.use_recommended, type="tertiary")
 
 
 def _links(result: Result) -> str:

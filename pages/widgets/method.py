@@ -6,17 +6,19 @@ from typing import Any
 import streamlit as st
 
 from covey.analysis.run import Prepared
+from covey.analysis.work import Work
 from covey.methods.registry import METHODS
 from covey.parameters import Parameter, parameters_of, published_settings
+from pages.server.store import workspace
+from pages.widgets.actions import act, act_button, current_work
 from pages.widgets.controls import control, named, parameter_control
-from pages.widgets.store import workspace
 
 
 def method_controls(prepared: Prepared) -> None:
-    space = workspace()
-    method = METHODS[space.recipe.method]
+    recipe = current_work().recipe
+    method = METHODS[recipe.method]
     titles = {name: each.title for name, each in METHODS.items()}
-    control(st.selectbox, "Method", "method", space.recipe.method, space.use_method, **named(titles))
+    control(st.selectbox, "Method", "method", recipe.method, use_method, **named(titles))
     st.caption(method.summary)
     declared, published = parameters_of(method), published_settings(method)
     for name, each in declared.items():
@@ -24,7 +26,7 @@ def method_controls(prepared: Prepared) -> None:
             _setting_control(name, each, prepared)
     if published:
         is_published = all(
-            space.recipe.settings.get(name, declared[name].default) == value for name, value in published.items()
+            recipe.settings.get(name, declared[name].default) == value for name, value in published.items()
         )
         about = "Run the method as its paper prints it, without Covey's repairs."
         control(st.toggle, "As published", "published", is_published, _use_published, help=about)
@@ -33,26 +35,32 @@ def method_controls(prepared: Prepared) -> None:
             if each.rare:
                 _setting_control(name, each, prepared)
         about = "The same seed gives the same result. Try another to see how much is luck."
-        seed = space.recipe.seed
+        seed = recipe.seed
         control(
             st.number_input,
             "Seed",
             "seed",
             seed,
-            lambda new: space.edit(seed=new),
+            lambda new: act(Work.edit, seed=new),
             min_value=0,
             max_value=2**31,
             help=about,
         )
-        st.button("Reset the settings", on_click=lambda: space.edit(settings={}), disabled=not space.recipe.settings)
+        act_button("Reset the settings", lambda work: work.edit(settings={}), disabled=not recipe.settings)
+
+
+def use_method(method: str) -> None:
+    shown = workspace().shown
+    is_of_this_table = shown is not None and shown.work.source == current_work().source
+    act(Work.use_method, method, shown.result.k if shown and is_of_this_table else None)
 
 
 def _setting_control(name: str, declared: Parameter, prepared: Prepared) -> None:
-    recipe = workspace().recipe
+    recipe = current_work().recipe
     value = recipe.settings.get(name, declared.default)
 
     def store(new: Any) -> None:
-        workspace().change_settings({name: new})
+        act(Work.change_settings, **{name: new})
 
     if declared.counts_rows:
         declared = replace(declared, high=max(declared.low + declared.step, min(declared.high, len(prepared.X))))
@@ -63,8 +71,7 @@ def _setting_control(name: str, declared: Parameter, prepared: Prepared) -> None
 
 
 def _use_published(wanted: bool) -> None:
-    method = METHODS[workspace().recipe.method]
+    method = METHODS[current_work().recipe.method]
     declared = parameters_of(method)
-    workspace().change_settings(
-        {name: value if wanted else declared[name].default for name, value in published_settings(method).items()}
-    )
+    settings = {name: value if wanted else declared[name].default for name, value in published_settings(method).items()}
+    act(Work.change_settings, **settings)

@@ -13,11 +13,11 @@ from covey.analysis.rows import row_cells
 from covey.analysis.run import Prepared
 from covey.plots.scatter import scatter_figure
 from covey.plots.style import Trace
+from pages.server.workspace import Shown
 from pages.widgets.chart import chart
 from pages.widgets.controls import choice, named
 from pages.widgets.jobs import wait_for
 from pages.widgets.text import safe
-from pages.widgets.workspace import Shown
 
 _HOVER_COLUMNS = 8
 _MOST_AXES = 1000
@@ -60,8 +60,8 @@ def scatter(
     figure = scatter_figure(
         projection,
         prepared.X,
-        shown.labels,
-        lambda number: _shortened(shown.short_name(number)),
+        shown.colour_labels,
+        shown.by_colour(lambda number: _shortened(shown.short_name(number))),
         overlays,
         height,
         extra,

@@ -6,14 +6,16 @@ import streamlit as st
 
 from covey.analysis.recipe import Recipe
 from covey.analysis.run import check_recipe
+from covey.analysis.work import Work
 from covey.data.large import Large
 from covey.data.sources import Drawn, File, Generated
 from covey.errors import CoveyError
 from covey.export.share import Analysis, from_text, to_text
 from covey.lessons.base import Lesson
 from covey.wording import listed
+from pages.server.store import workspace
+from pages.widgets.actions import act, current_work
 from pages.widgets.jobs import wait_for
-from pages.widgets.store import workspace
 from pages.widgets.text import safe
 
 _NAME = "open"
@@ -23,15 +25,16 @@ def copy_link(is_lesson: bool) -> None:
     popover = st.popover("Copy link", icon=":material/share:", key="copy-link", on_change="rerun", type="tertiary")
     if not popover.open:
         return
-    space = workspace()
+    space, work = workspace(), current_work()
     with popover:
         try:
             if is_lesson:
                 text, holds = to_text(space.lesson), "this lesson, with its controls as they are"
-            elif isinstance(space.source, File | Large):
+            elif isinstance(work.source, File | Large):
                 raise CoveyError("A link never carries an upload. To pass this on, save a project on the Explain page.")
             else:
-                text, holds = to_text(Analysis(space.source, space.recipe)), "this page, data, method and links"
+                text = to_text(Analysis(work.source, work.recipe, work.numbering))
+                holds = "this page, data, method and links"
             st.markdown(f"It opens {holds}. Copy it with the button on its right.")
             st.code(f"{st.context.url}?{_NAME}={text}", language=None)
         except CoveyError as error:
@@ -52,27 +55,40 @@ def open_link() -> None:
         if isinstance(shared := from_text(text), Lesson):
             space.turn_to(type(shared))
             space.lesson = shared
-        elif (shared.source.key, shared.recipe) != (space.source.key, space.recipe):
-            _ask_first(shared, text)
-            wait_for("link", text, lambda: check_recipe(shared.source, shared.recipe), st.query_params.clear)
-            space.start_from(shared.source, shared.recipe)
+        else:
+            _open_analysis(shared, text)
     except CoveyError as error:
         st.header("This link cannot be opened.")
         st.error(safe(error))
         _wait_for_a_decision("Go on without it")
     st.query_params.clear()
+    st.rerun()
+
+
+def _open_analysis(shared: Analysis, text: str) -> None:
+    work = current_work()
+    if (shared.source.key, shared.recipe) != (work.source.key, work.recipe):
+        _ask_first(shared, text)
+        wait_for("link", text, lambda: check_recipe(shared.source, shared.recipe), st.query_params.clear)
+        work = Work(shared.source, shared.recipe)
+    if shared.numbering:
+        work = work.number(shared.numbering)
+    if act(lambda _: work):
+        workspace().withdraw()
 
 
 def _ask_first(shared: Analysis, text: str) -> None:
-    space = workspace()
-    lost = ["your upload"] * isinstance(space.source, File | Large) + space.work_on_rows()
+    space, work = workspace(), current_work()
+    lost = work.on_rows()
+    if isinstance(work.source, File | Large):
+        lost.insert(0, "your upload")
     if isinstance(shared.source, Drawn) and space.drawing.strokes and space.drawing != shared.source:
         lost.append("your drawing")
     if st.session_state.get("agreed") == text or not (lost or shared.is_large):
         return
     st.header("Open this link?")
     if lost:
-        st.warning(f"It replaces the current table, so {listed(lost)} would be lost. You can save them on Explain.")
+        st.warning(f"It replaces the current table, so {listed(lost)} would be lost. Undo brings them back.")
     if isinstance(source := shared.source, Generated) and shared.is_large:
         st.info(f"It generates {source.rows:,} rows of {source.columns} columns, which may take a while.")
     st.button("Open it", type="primary", on_click=st.session_state.update, args=({"agreed": text},))

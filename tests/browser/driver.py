@@ -43,10 +43,11 @@ def launch(playwright):
 
 
 class Visitor:
-    def __init__(self, browser, url, path="", theme="light", size=(1440, 900)):
+    def __init__(self, browser, url, path="", theme="light", size=(1440, 900), context=None):
+        """With another visitor's `context`, it is a second tab of that browser."""
         self.url = url
         viewport = {"width": size[0], "height": size[1]}
-        self.context = browser.new_context(viewport=viewport, color_scheme=theme)
+        self.context = context or browser.new_context(viewport=viewport, color_scheme=theme)
         self.context.set_default_timeout(60_000)
         self.page = self.context.new_page()
         self.requests, self.errors = [], []

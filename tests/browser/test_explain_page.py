@@ -44,12 +44,11 @@ def test_from_names_to_next_months_file(visitor, browser, tmp_path):
     assert assigned["cluster_name"].tolist() == labels["cluster_name"][:100].tolist()
 
 
-def test_a_slow_download_shows_progress_can_be_cancelled_and_then_saved(visitor):
+def test_a_slow_download_shows_progress_and_can_be_cancelled(visitor):
     visitor.page.goto(f"{visitor.url}/explain?open={to_text(Analysis(Generated(), Recipe(method='kmeans')))}")
     visitor.press("Excel", "radio")
     start = visitor.page.get_by_role("button", name="Download labels")
     start.click()
     expect(visitor.page.get_by_text("Writing the rows")).to_be_visible()
     visitor.press("Cancel")
-    start.click()
-    assert len(covey.read_table(visitor.download("Ready: save the file"))) == 100_000
+    assert len(covey.read_table(visitor.download("Download labels"))) == 100_000

@@ -17,14 +17,14 @@ def test_a_large_file_opens_on_a_sample_and_is_labelled_whole(browser, tmp_path)
         expect(visitor.headline).to_contain_text("a random 200,000 of its 300,000 rows")
         visitor.go("Cluster")
         expect(visitor.headline).to_contain_text("3 clusters")
-        link = visitor.page.get_by_role("link", name="Download labels")
+        button = visitor.page.get_by_role("button", name="Download labels").locator("visible=true")
         with visitor.page.expect_download() as started:
-            link.click()
+            button.click()
         assert started.value.suggested_filename == "readings_clusters.csv"
         found = pd.read_csv(started.value.path(), float_precision="round_trip")
         assert (found[["x", "y"]] == X).all(axis=None) and ari(truth, found["cluster"]) > 0.999
         with pytest.raises(HTTPError, match="404"):  # without the visitor's cookie
-            urlopen(url + link.get_attribute("href"))
+            urlopen(started.value.url)
         visitor.press("Copy link")
         expect(visitor.page.get_by_text("never carries an upload")).to_be_visible()
         visitor.context.close()

@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 from playwright.sync_api import expect
 
@@ -7,23 +9,24 @@ from covey.methods.registry import METHODS
 def test_how_many_then_compare(visitor):
     visitor.select("Or try a sample", "Twelve blobs")
     visitor.go("How many")
-    expect(visitor.headline).to_have_text("12 clusters. The evidence is strong.")
+    expect(visitor.headline).to_have_text("12 clusters. They are distinct groups.")
     for tab in ("How clusters split", "In random blocks"):
         visitor.tab(tab)
     visitor.slide("Try up to", -4)
-    expect(visitor.headline).to_contain_text("edge of the range")
+    expect(visitor.page.get_by_text("edge of the range")).to_be_visible()
     visitor.press("Try up to 22")
-    visitor.press("Use 12 clusters")
-    expect(visitor.headline).to_have_text("12 clusters.")
+    visitor.press("Use these 12 clusters")
+    expect(visitor.headline).to_have_text("12 clusters. They are distinct groups.")
     visitor.press("Pin this run")
+    visitor.select("Method", "k-means")
     visitor.slide("Number of clusters", -7)
     visitor.go("Compare")
     expect(visitor.headline).to_contain_text("Run A is closest to the reference")
     for tab in ("Agreement", "Cross-table", "With more links"):
         visitor.tab(tab)
-    visitor.press("Use")
+    visitor.press(re.compile("^Use$"))
     visitor.go("Cluster")
-    expect(visitor.headline).to_have_text("12 clusters.")
+    expect(visitor.headline).to_have_text("12 clusters. They are distinct groups.")
 
 
 def test_every_method_draws_all_its_tabs(visitor):
@@ -38,10 +41,10 @@ def test_every_method_draws_all_its_tabs(visitor):
 
 def test_runners_up_and_questions(visitor):
     visitor.go("Cluster")
-    other = visitor.page.get_by_role("button", name="Use ").first.inner_text().removeprefix("Use ")
-    visitor.press(f"Use {other}")
-    expect(visitor.headline).to_contain_text(other.removeprefix("these "))
-    visitor.press("(the best)")
+    other = visitor.page.get_by_role("button", name=re.compile("Coarser|Finer|Other view")).first.inner_text()
+    visitor.press(other)
+    expect(visitor.headline).to_contain_text(other.split(": ")[1])
+    visitor.press("Recommended: 5 clusters")
     visitor.go("Steer")
     visitor.toggle("Ask me")
     for answer in ("Not sure", "Different", "Same"):

@@ -74,9 +74,7 @@ def test_a_link_restores_steering_on_a_cold_server_and_never_carries_an_upload(v
         student = Visitor(browser, cold, link)
         expect(student.page.get_by_text("Follows your 1 link")).to_be_visible()
         again = pd.read_csv(student.download("Download labels"))
-        assert (
-            again["x1"].equals(labels["x1"]) and (pd.crosstab(again["cluster"], labels["cluster"]) > 0).sum().max() == 1
-        )
+        assert again.equals(labels)
         student.context.close()
     visitor.go("Data")
     visitor.upload(SAMPLES / "iris.csv")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from covey.constraints.links import Link
 from covey.errors import CoveyError
 from covey.methods.neighbours import nearest_of
 from covey.methods.registry import METHODS
@@ -18,27 +19,36 @@ if TYPE_CHECKING:
 SET_ASIDE = -2  # their label in exports
 
 
+def marked_rows(text: str, count: int) -> np.ndarray:
+    packed = zlib.decompressobj().decompress(base64.b64decode(text), count // 8 + 1)
+    return np.unpackbits(np.frombuffer(packed.ljust(1, b"\0"), np.uint8), count=count).astype(bool)
+
+
+def rows_text(is_marked: np.ndarray) -> str:
+    return base64.b64encode(zlib.compress(np.packbits(is_marked).tobytes())).decode()
+
+
 def kept_rows(aside: str, count: int) -> np.ndarray:
     if not aside:
         return np.arange(count)
-    packed = zlib.decompressobj().decompress(base64.b64decode(aside), count // 8 + 1)
-    return np.flatnonzero(np.unpackbits(np.frombuffer(packed, np.uint8), count=count) == 0)
+    return np.flatnonzero(~marked_rows(aside, count))
 
 
-def aside_text(is_aside: np.ndarray) -> str:
-    return base64.b64encode(zlib.compress(np.packbits(is_aside).tobytes())).decode()
+def moved_link(link: Link, places: np.ndarray) -> Link:
+    """`places` gives each row's new place, or -1 for a row that has none."""
+    rows = places[list(link.rows)]
+    return link._replace(rows=tuple(rows[rows >= 0].tolist()))
 
 
 def setting_aside(recipe: "Recipe", count: int, is_dropped: np.ndarray) -> "Recipe":
     """`is_dropped` marks rows among those that the recipe keeps. Links follow their rows."""
     if (~is_dropped).sum() < 2:
         raise CoveyError("That would leave fewer than two rows.")
-    is_aside, places = np.ones(count, bool), np.cumsum(~is_dropped) - 1
+    is_aside = np.ones(count, bool)
     is_aside[kept_rows(recipe.aside, count)[~is_dropped]] = False
-    links = [
-        link._replace(rows=tuple(int(places[row]) for row in link.rows if not is_dropped[row])) for link in recipe.links
-    ]
-    return replace(recipe, aside=aside_text(is_aside), links=tuple(link for link in links if len(link.rows) > 1))
+    places = np.where(is_dropped, -1, np.cumsum(~is_dropped) - 1)
+    links = [moved_link(link, places) for link in recipe.links]
+    return replace(recipe, aside=rows_text(is_aside), links=tuple(link for link in links if len(link.rows) > 1))
 
 
 def keeping_the_rest(recipe: "Recipe", labels: np.ndarray, is_dropped: np.ndarray) -> "Recipe":

@@ -1,5 +1,7 @@
 """Runs against each other, and methods against the number of links."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -10,6 +12,7 @@ from covey.analysis.run import Prepared, Result, fit
 from covey.analysis.scores import scores_of
 from covey.constraints.links import random_links
 from covey.data.matrix import sample_rows
+from covey.data.preparation import SCALES
 from covey.methods.base import Steerable
 from covey.methods.lloyd import lloyd, nearest
 from covey.methods.registry import METHODS
@@ -23,23 +26,57 @@ from covey.wording import counted, listed
 
 LINK_COUNTS = (0, 10, 20, 40, 80, 160)
 _DRAWS = 3
+_PARTS = {
+    "reading": "reading of the file",
+    "preparation": "columns",
+    "settings": "settings",
+    "links": "links",
+    "aside": "rows",
+}
 _MOST_IN_A_CROSS_TABLE = 30
 
 
 def describe(recipe: Recipe) -> str:
     method = METHODS[recipe.method]
     declared = parameters_of(method)
-    parts = [
-        f"{declared[name].label.lower()}: {len(value) if isinstance(value, tuple | list) else value}"
-        for name, value in recipe.settings.items()
-    ]
-    parts += [counted(len(recipe.links), "link")] * bool(recipe.links) + [f"seed {recipe.seed}"] * bool(recipe.seed)
-    changed = recipe.preparation.changed()
-    if scale := changed.pop("scale", None):
-        parts.append(f"{scale} scaling")
-    if changed:
-        parts.append("own columns")
-    return ", ".join([method.title, *parts])
+    parts = [method.title]
+    for name, value in recipe.settings.items():
+        values = value if isinstance(value, tuple | list) else [value]
+        titles = [str(declared[name].options.get(each, each)) for each in values]
+        parts.append(f"{declared[name].label.lower()}: {listed(titles, 12) if titles else 'none'}")
+    if recipe.links:
+        parts.append(counted(len(recipe.links), "link"))
+    if recipe.seed:
+        parts.append(f"seed {recipe.seed}")
+    for name, value in recipe.preparation.changed().items():
+        parts.append(_preparation_in_words(name, value))
+    return ", ".join(parts)
+
+
+def _preparation_in_words(name: str, value: Any) -> str:
+    if name == "scale":
+        return f"scaling: {SCALES[value].lower()}"
+    if name == "log":
+        return "always logarithms" if value else "no logarithms"
+    if name == "centre_ratings":
+        return "centred ratings"
+    if name in ("orders", "missing"):
+        return f"own {'order' if name == 'orders' else 'codes'} for {listed(list(value), 3)}"
+    return f"{name}: {listed([f'{column} = {each}' for column, each in value.items()], 3)}"
+
+
+def captions(recipes: dict[str, Recipe]) -> dict[str, str]:
+    """By run. Where two would read the same, the later says how it differs."""
+    described = {name: describe(recipe) for name, recipe in recipes.items()}
+    found: dict[str, str] = {}
+    for name, recipe in recipes.items():
+        twins = [other for other in found if described[other] == described[name]]
+        differences = []
+        for twin in twins:
+            parts = [words for part, words in _PARTS.items() if getattr(recipe, part) != getattr(recipes[twin], part)]
+            differences.append(f"differs from {twin} in its {listed(parts)}")
+        found[name] = ", ".join([described[name], *differences])
+    return found
 
 
 def score_table(results: dict[str, Result]) -> pd.DataFrame:

@@ -34,6 +34,15 @@ class Recipe:
     def preparing(self, **changes: Any) -> "Recipe":
         return replace(self, preparation=replace(self.preparation, **changes))
 
+    def setting(self, **changes: Any) -> "Recipe":
+        """A setting that the method lacks, or that is changed to its default, is left out."""
+        declared = parameters_of(method_named(self.method))
+        settings = {name: value for name, value in (self.settings | changes).items() if name in declared}
+        for name in changes.keys() & settings.keys():
+            if settings[name] == declared[name].default:
+                del settings[name]
+        return replace(self, settings=settings)
+
     def key(self, *parts: str) -> str:
         """Equal for recipes that are equal in the named fields, or in all."""
         values = [getattr(self, part) for part in parts or vars(self)]

@@ -1,24 +1,61 @@
-"""Check a change of links before it is made, and read links from a file."""
+"""Change the links of the user's work, check them first, and read links from a file."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from itertools import groupby
+
+import numpy as np
 
 from covey.analysis.cache import cache
 from covey.analysis.recipe import Recipe
 from covey.analysis.rows import ids_of, rows_with_ids
-from covey.analysis.run import Prepared, Result
+from covey.analysis.run import Prepared, Result, fit
+from covey.analysis.work import Work
 from covey.constraints.colouring import Colouring
 from covey.constraints.links import Contradiction, Link, Links, by_kind
 from covey.data.cells.text import as_text
 from covey.data.files.formats import read_cells
+from covey.data.matrix import sample_rows
 from covey.data.reading import Reading
 from covey.errors import CoveyError
 from covey.methods.auto.estimator import Auto
 from covey.methods.base import Steerable
 from covey.methods.registry import method_named
+from covey.metrics.many import agreement_matrix
 
 _MOST_FILE_BYTES = 5_000_000
+_COMPARED_ROWS = 5000
 _KINDS = {"together": True, "must": True, "must-link": True, "apart": False, "cannot": False, "cannot-link": False}
+
+
+def relink(work: Work, prepared: Prepared, links: tuple[Link, ...]) -> Work:
+    """Links rank Auto's runners-up afresh, so one that the user chose is found again by its rows."""
+    changed = work.edit(links=links).change_settings(alternative=0)
+    if changed.recipe.settings == work.recipe.settings:
+        return changed
+    try:
+        before, after = fit(prepared, work.recipe), fit(prepared, changed.recipe)
+    except CoveyError:
+        return changed
+    assert isinstance(after, Auto)
+    rows = sample_rows(len(prepared.X), _COMPARED_ROWS)
+    labellings = [before.labels_[rows], *(each[after.nearest_exemplars_[rows]] for each in after.alternatives_)]
+    agreement = agreement_matrix([np.unique(each, return_inverse=True)[1] for each in labellings])
+    return changed.change_settings(alternative=int(agreement[0, 1:].argmax()))
+
+
+def add_links(work: Work, prepared: Prepared, added: Sequence[Link], kept: tuple[Link, ...] | None = None) -> Work:
+    """To the work's links, or to the `kept` ones. Links that cannot hold are refused whole."""
+    recipe = work.recipe if kept is None else replace(work.recipe, links=kept)
+    return relink(work, prepared, with_links(prepared, recipe, added))
+
+
+def check_links(prepared: Prepared, links: Sequence[Link]) -> Links:
+    try:
+        return Links(len(prepared.X), *by_kind(links))
+    except Contradiction as error:
+        raise CoveyError(error.explain(lambda row: name_of_row(prepared, row))) from None
 
 
 def with_links(prepared: Prepared, recipe: Recipe, added: Sequence[Link]) -> tuple[Link, ...]:
@@ -28,10 +65,7 @@ def with_links(prepared: Prepared, recipe: Recipe, added: Sequence[Link]) -> tup
     links = tuple({(frozenset(link.rows), link.together): link for link in (*recipe.links, *added)}.values())
     if added and len(links) == len(recipe.links):
         raise CoveyError("That link is there already.")
-    try:
-        checked = Links(len(prepared.X), *by_kind(links))
-    except Contradiction as error:
-        raise CoveyError(error.explain(lambda row: name_of_row(prepared, row))) from None
+    checked = check_links(prepared, links)
     model = method_named(recipe.method)().set_params(**recipe.settings)
     if isinstance(model, Steerable) and model.keeps_links and (k := model.most_clusters()):
         Colouring(checked, k).any()
@@ -51,8 +85,8 @@ def read_links(prepared: Prepared, data: bytes) -> list[Link]:
     rows = list(zip(*(as_text(column).to_pylist() for column in table.columns), strict=True))
     rows = [row for row in rows if "".join(row).strip()]
     kinds = [_KINDS.get(row[-1].strip().lower().replace("_", "-")) for row in rows]
-    start = next((place for place, kind in enumerate(kinds) if kind is not None), len(rows))
-    if table.num_columns != 3 or start > 1 or start == len(rows):
+    start = 1 if rows and kinds[0] is None and not _names_a_row(prepared, rows[0][:2]) else 0  # after a header
+    if table.num_columns != 3 or start == len(rows):
         raise CoveyError("A file of links has three columns: two row IDs, and “together” or “apart”.")
     if None in kinds[start:]:
         raise CoveyError(f"“{rows[kinds.index(None, start)][-1][:60]}” is neither “together” nor “apart”.")
@@ -69,7 +103,15 @@ def read_links(prepared: Prepared, data: bytes) -> list[Link]:
     return links
 
 
-def next_question(result: Result, skipped: list[tuple[int, int]]) -> tuple[int, int] | None:
+def _names_a_row(prepared: Prepared, cells: Sequence[str]) -> bool:
+    for cell in cells:
+        with suppress(CoveyError):
+            rows_with_ids(prepared, [cell])
+            return True
+    return False
+
+
+def next_question(result: Result, skipped: Sequence[tuple[int, int]]) -> tuple[int, int] | None:
     """Auto's best pair that was not skipped, avoiding the rows of those that were."""
     model = result.fitted
     if not isinstance(model, Auto):

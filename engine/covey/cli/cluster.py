@@ -8,6 +8,7 @@ import numpy as np
 from covey.analysis.answer import Answer
 from covey.analysis.run import Result, model_for, run
 from covey.analysis.verdict import verdict_of
+from covey.analysis.work import Work
 from covey.cli import Parser
 from covey.cli.inputs import add_input, opened, streaming
 from covey.cli.output import add_output, check_outputs, report_to_terminal
@@ -54,7 +55,7 @@ def main(arguments: list[str]) -> None:
         elif file:
             guarded = write_labels(table, result.labels, file, format)
         if project:
-            write_project(source, answer, [], project)
+            write_project(Work(source, recipe), answer, project)
         verdict = verdict_of(result, tally.noise if tally else None)
     wrote = f"Wrote {counted(table.whole_rows, 'row')} to {options.out}." if file else f"Saved {options.save}."
     report_to_terminal(

@@ -8,6 +8,7 @@ from scipy.spatial.distance import cdist
 
 CANVAS = (160, 100)
 MOST_STROKES = 200
+FEWEST_POINTS = 3
 LARGEST_BRUSH = 20
 _LONGEST_PATH = 150  # corners
 _MOST_PER_STROKE = 1000
@@ -41,5 +42,11 @@ def points_of(strokes: Sequence[Stroke]) -> np.ndarray:
             gaps = [cdist(part, spine).min(axis=1, initial=np.inf) for part in np.array_split(points, 20)]
             points = points[np.concatenate(gaps) > radius]
         else:
-            points = np.vstack([points, spine + np.random.default_rng(turn).normal(0, radius / 2, spine.shape)])
+            sprayed = spine + np.random.default_rng(turn).normal(0, radius / 2, spine.shape)
+            points = np.vstack([points, _reflected(sprayed)])
     return points.round(2)
+
+
+def _reflected(points: np.ndarray) -> np.ndarray:
+    """Back onto the canvas. Clipping would pile them into a dense line along its edge."""
+    return np.abs(CANVAS - np.abs(CANVAS - np.abs(points)))

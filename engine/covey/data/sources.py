@@ -11,13 +11,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from covey.data.drawing import Stroke, points_of
+from covey.data.drawing import FEWEST_POINTS, Stroke, points_of
 from covey.data.files.paths import file_bytes
 from covey.data.generate import make_mixture
 from covey.data.large import Large, is_large
 from covey.data.reading import Reading
 from covey.data.shapes import SHAPES, make_shapes
 from covey.data.table import Table, load_table, table_of
+from covey.errors import CoveyError
 from covey.home import APP_FOLDER
 from covey.parameters import parameter
 
@@ -122,6 +123,8 @@ class Drawn:
         return pd.DataFrame(self.points, columns=["x", "y"]).to_csv(index=False).encode()
 
     def load(self, reading: Reading) -> Table:
+        if len(self.points) < FEWEST_POINTS:
+            raise CoveyError("The drawing has too few points. Draw some on the Data page, or choose another table.")
         return load_table(self.data, "Drawing", reading)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
-from covey.analysis.aside import SET_ASIDE, aside_text
+from covey.analysis.aside import SET_ASIDE, rows_text
 from covey.analysis.labeller import is_row_counter, row_digest
 from covey.analysis.run import load
 from covey.data.cells.text import as_text
@@ -47,11 +47,28 @@ def project_from_1(contents: Plain, labels: np.ndarray, source: File) -> tuple[P
     if len(rows) < len(table):
         saved, labels = labels, np.full(len(table), SET_ASIDE, np.int32)
         labels[rows] = saved
-        recipes = [each | {"aside": aside_text(labels == SET_ASIDE)} for each in recipes]
+        recipes = [each | {"aside": rows_text(labels == SET_ASIDE)} for each in recipes]
     _keep_features(recipes[0], table, features)
     X = encoder_from(labeller["encoder"]).matrix(table.meant)
     labeller |= {"digest": sha256(X.data).hexdigest(), "pinned_digests": _pinned_digests(labeller, table, X)}
-    return contents | {"recipe": recipes[0], "pins": recipes[1:], "labeller": labeller}, labels
+    return contents | _work(contents, recipes, labels) | {"labeller": labeller}, labels
+
+
+def _work(contents: Plain, recipes: list[Plain], labels: np.ndarray) -> Plain:
+    """Its names went by number, and its numbers, which may have gaps, were also the colours."""
+    named = [(text, labels == int(number)) for number, text in contents["own_names"].items()]
+    return {
+        "recipe": recipes[0],
+        "pins": recipes[1:],
+        "named_rows": [(text, rows_text(is_own)) for text, is_own in named if text and is_own.any()],
+        "colours": {number: int(number) for number in contents["names"] if int(number) >= 0},
+        "origin": None,
+        "way_back": [],
+        "skipped": [],
+        "other_settings": {},
+        "other_sheets": {},
+        "numberings": {},
+    }
 
 
 def _encoder(encodings: list[Plain], reading: Reading) -> Plain:

@@ -4,59 +4,62 @@ import io
 import json
 import zipfile
 from dataclasses import asdict, dataclass, replace
+from itertools import pairwise
 from operator import index
-from secrets import token_hex
 from typing import IO, Any
 
 import numpy as np
 from pyarrow import parquet
 
 from covey.analysis.answer import Answer
-from covey.analysis.aside import SET_ASIDE
+from covey.analysis.aside import SET_ASIDE, kept_rows
 from covey.analysis.labeller import Labeller, labeller_of
-from covey.analysis.numbering import matched_numbers, renumbered
-from covey.analysis.recipe import MALFORMED, Recipe, plain_data, recipe_from
-from covey.analysis.run import Result, run
+from covey.analysis.numbering import Numbering, matched_numbers, renumbered
+from covey.analysis.outcome import result_for
+from covey.analysis.recipe import MALFORMED, plain_data
+from covey.analysis.run import Result, load, run
+from covey.analysis.saved import SavedLabels
+from covey.analysis.work import Work
 from covey.data.large import Large
 from covey.data.limits import check_bytes
-from covey.data.matrix import sample_rows
-from covey.data.reading import reading_from
-from covey.data.sources import File, Generated, Source
+from covey.data.reading import Reading, reading_from
+from covey.data.sources import Drawn, File, Generated, Sample, Source
 from covey.errors import CoveyError
 from covey.export.migration import project_from_1
 from covey.export.saved_encoder import LARGEST, encoder_from, plain_encoder
-from covey.methods.base import Rule
-from covey.methods.saved import SavedModel
+from covey.export.saved_work import plain_work, work_from
+from covey.export.share import plain_source, source_from
 
 VERSION = 2
 SUFFIX = ".covey"
 _ARRAYS = {"points": "<f8", "numbers": "<i4", "weights": "<f8", "known": "<f8", "labels": "<i4"}
 _MOST_JSON_BYTES = 100_000_000
-_RULE_ROWS = 5000
 
 
 @dataclass(frozen=True, eq=False)
 class Project:
-    source: File
-    recipe: Recipe
-    pins: list[Recipe]
-    own_names: dict[int, str]
-    names: dict[int, str]  # with the suggested ones
+    work: Work
+    names: dict[int, str]  # by number, with the suggested ones
+    colours: dict[int, int]  # by number
     labeller: Labeller
+    origin: Sample | Generated | Drawn | None  # what made the table, unless it was a file
 
 
-def write_project(source: Source, answer: Answer, pins: list[Recipe], file: IO[bytes]) -> None:
-    labeller, prepared, recipes = labeller_of(answer), answer.result.prepared, [answer.result.recipe, *pins]
-    if isinstance(source, Generated | Large):  # of a large file, the sample
-        parquet.write_table(prepared.whole.cells.rename_columns(list(prepared.whole.frame)), buffer := io.BytesIO())
-    if isinstance(source, Large):
-        recipes = [prepared.settled(each) for each in recipes]
+def write_project(work: Work, answer: Answer, file: IO[bytes]) -> None:
+    labeller, prepared, source = labeller_of(answer), answer.result.prepared, work.source
+    if isinstance(source, Large):  # its sample is saved, which may not show the conventions of the whole
+        work = replace(
+            work,
+            recipe=prepared.settled(work.recipe),
+            pins=tuple(map(prepared.settled, work.pins)),
+            way_back=tuple(map(prepared.settled, work.way_back)),
+        )
     contents = {
         "version": VERSION,
         "name": prepared.whole.name,
-        "recipe": asdict(recipes[0]),
-        "pins": [asdict(each) for each in recipes[1:]],
-        "own_names": dict(answer.own_names),
+        "origin": None if isinstance(source, File | Large) else plain_source(source),
+        **plain_work(work),
+        "colours": dict(zip(*answer.numbering, strict=True)),
         "names": answer.names(),
         "labeller": {name: value for name, value in vars(labeller).items() if name not in _ARRAYS}
         | {"reading": asdict(labeller.reading), "corrections": asdict(labeller.corrections)}
@@ -64,10 +67,18 @@ def write_project(source: Source, answer: Answer, pins: list[Recipe], file: IO[b
     }
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("project.json", json.dumps(contents, separators=(",", ":")))
-        archive.writestr("table", buffer.getvalue() if isinstance(source, Generated | Large) else source.data)
+        archive.writestr("table", _table_bytes(source, work.recipe.reading))
         for name, kind in _ARRAYS.items():
             archive.writestr(name, getattr(labeller, name).astype(kind).tobytes())
         archive.writestr("donors", labeller.encoder.donors.astype("<f8").tobytes())
+
+
+def _table_bytes(source: Source, reading: Reading) -> bytes:
+    if not isinstance(source, Generated | Large):
+        return source.data
+    table, buffer = load(source, reading), io.BytesIO()
+    parquet.write_table(table.cells.rename_columns(list(table.frame)), buffer)
+    return buffer.getvalue()
 
 
 def is_project(file: File) -> bool:
@@ -75,18 +86,41 @@ def is_project(file: File) -> bool:
 
 
 def open_project(data: bytes) -> tuple[Project, Result]:
-    """With the recipe's result. Where this release clusters the rows otherwise, the saved labels stand."""
+    """With its work as it was left, and its result. Where this release clusters otherwise, the saved labels stand."""
     project = read_project(data)
-    result, labeller = run(project.source, project.recipe), project.labeller
+    work, labeller = _with_its_origin(project), project.labeller
+    result = run(work.source, work.recipe)
     if len(labeller.labels) != len(result.prepared.whole):
         raise CoveyError("The project is damaged: its labels do not fit its table.")
+    _check_way_back(work, len(labeller.labels))
     saved = labeller.labels[result.prepared.rows]
-    if not np.array_equal(renumbered(result.labels, matched_numbers(result.labels, saved)), saved):
-        X = result.prepared.X
-        rows = sample_rows(len(X), _RULE_ROWS)
-        model = SavedModel(Rule(X[rows], saved[rows], np.ones(X.shape[1])), saved)
-        result = replace(result, key=result.key + token_hex(), model=model, saved=labeller)
-    return project, result
+    numbers = matched_numbers(result.labels, saved)
+    if np.array_equal(renumbered(result.labels, numbers), saved):
+        work = work.number(_numbering(project, numbers))
+    else:
+        numbering = _numbering(project, np.unique(saved[saved >= 0]))
+        work = replace(work, saved=SavedLabels(work.recipe, labeller, numbering))
+    return replace(project, work=work), result_for(work)
+
+
+def _numbering(project: Project, numbers: np.ndarray) -> Numbering:
+    return Numbering(tuple(numbers.tolist()), tuple(project.colours[each] for each in numbers.tolist()))
+
+
+def _with_its_origin(project: Project) -> Work:
+    """A sample, generated data or a drawing opens as such, if this release still makes the same table of it."""
+    work, origin = project.work, project.origin
+    if origin and _table_bytes(origin, Reading()) == _table_bytes(work.source, Reading()):
+        return replace(work, source=origin)
+    return work
+
+
+def _check_way_back(work: Work, count: int) -> None:
+    for wider, narrower in pairwise([*work.way_back, work.recipe]):
+        rows = kept_rows(wider.aside, count)
+        has_its_links = all(max(link.rows) < len(rows) for link in wider.links)
+        if not has_its_links or not np.isin(kept_rows(narrower.aside, count), rows).all():
+            raise CoveyError("The project is damaged: its rows set aside do not fit its table.")
 
 
 def read_project(data: bytes) -> Project:
@@ -104,21 +138,15 @@ def read_project(data: bytes) -> Project:
             source = File(str(contents["name"]), archive.read("table"))
         if contents["version"] == 1:
             contents, arrays["labels"] = project_from_1(contents, arrays["labels"], source)
-        own_names, names = (
-            {int(number): str(name) for number, name in contents[part].items()} for part in ("own_names", "names")
-        )
+        names = {int(number): str(name) for number, name in contents["names"].items()}
+        colours = {int(number): colour for number, colour in contents["colours"].items()}
+        Numbering(tuple(colours), tuple(colours.values())).check()
         labeller = _labeller(contents["labeller"], arrays, donors)
         used = {*np.unique(np.append(labeller.labels, labeller.numbers)).tolist(), *labeller.pinned.values()}
-        if not used <= names.keys() or not SET_ASIDE <= min(names) <= max(names) <= len(labeller.labels):
+        if not used <= names.keys() or min(names) < SET_ASIDE or {each for each in names if each >= 0} != set(colours):
             raise ValueError
-        return Project(
-            source,
-            recipe_from(contents["recipe"]),
-            [recipe_from(each) for each in contents["pins"]],
-            own_names,
-            names,
-            labeller,
-        )
+        origin = source_from(contents["origin"]) if contents["origin"] else None
+        return Project(work_from(contents, source), names, colours, labeller, origin)
     except CoveyError:
         raise
     except (zipfile.BadZipFile, EOFError, *MALFORMED):

@@ -42,7 +42,8 @@ def write_report(answer: Answer, file: IO[bytes]) -> None:
     order, aside = np.argsort(answer.numbers).tolist(), len(prepared.whole) - len(prepared.table)
     projection = project(prepared).thinned(1500)
     shown = f"Showing {len(projection.rows):,} of the rows." * (len(projection.rows) < len(prepared.X))
-    scatter = scatter_figure(projection, prepared.X, answer.labels, lambda number: names[number][:45], height=520)
+    name_of = answer.by_colour(lambda number: names[number][:45])
+    scatter = scatter_figure(projection, prepared.X, answer.colour_labels, name_of, height=520)
     summary = [
         (
             answer.numbers[each],
@@ -73,7 +74,7 @@ def write_report(answer: Answer, file: IO[bytes]) -> None:
         number, rule = int(answer.numbers[cluster]), explanation.rules.get(cluster)
         traits = [(each.phrase, each.inside, each.overall) for each in explanation.profiles.highlights(cluster)]
         parts += [
-            f'<section style="border-color: {colour_of(number)}">',
+            f'<section style="border-color: {colour_of(answer.numbering.colours[cluster])}">',
             _tag("h3", f"{names[number]} ({counted(result.sizes[cluster], 'row')})"),
             _table(("What sets it apart", "This cluster", "All rows"), traits) if traits else "",
             _tag("p", f"Rule: {rule.text}. {rule.in_words()} {rule.warning}") if rule else "",

@@ -5,8 +5,10 @@ from dataclasses import asdict
 import numpy as np
 
 from covey.analysis.answer import Answer
+from covey.analysis.run import Prepared
 from covey.constraints.links import by_kind
-from covey.data.sources import Generated, Source
+from covey.data.reading import Reading
+from covey.data.sources import Drawn, Generated, Sample, Source
 from covey.methods.base import Steerable
 
 
@@ -14,18 +16,7 @@ def script_of(source: Source, answer: Answer) -> str:
     """Users' text enters only through `repr`."""
     result, prepared = answer.result, answer.result.prepared
     recipe, model = result.recipe, result.refittable
-    if isinstance(source, Generated):
-        make, settings = source.call()
-        start = [
-            f"X, truth = covey.{make.__name__}({_arguments(settings)})",
-            f"table = pd.DataFrame(X.round(4), columns={list(prepared.whole.frame)[:-1]!r}).assign(label=truth)",
-        ]
-    else:
-        reading = {name: value for name, value in asdict(recipe.reading).items() if value not in (None, {})}
-        start = [
-            f"path = sys.argv[1] if len(sys.argv) > 1 else {source.name!r}",
-            f"table = covey.read_table({', '.join(filter(None, ['path', _arguments(reading)]))})",
-        ]
+    imports, start = _loading(source, prepared, recipe.reading)
     aside = np.setdiff1d(np.arange(len(prepared.whole)), prepared.rows).tolist()
     defaults = type(model)().get_params()
     settings = {name: value for name, value in model.get_params().items() if value != defaults[name]}
@@ -36,9 +27,7 @@ def script_of(source: Source, answer: Answer) -> str:
     lines = [
         '"""Reproduces a clustering made in Covey, and writes its labels to labels.csv."""',
         "",
-        *(["import sys", ""] * (not isinstance(source, Generated))),
-        "import covey",
-        "import pandas as pd",
+        *imports,
         "",
         *start,
         *([f"rows = table.drop(index={aside})  # the rest are set aside"] if aside else ["rows = table"]),
@@ -52,6 +41,25 @@ def script_of(source: Source, answer: Answer) -> str:
         "print(cluster.map(names).value_counts())",
     ]
     return "\n".join(lines) + "\n"
+
+
+def _loading(source: Source, prepared: Prepared, reading: Reading) -> tuple[list[str], list[str]]:
+    """The imports, and the lines that make `table`. Only a file of the user's own has to lie beside the script."""
+    imports = ["import covey", "import pandas as pd"]
+    if isinstance(source, Generated):
+        make, settings = source.call()
+        return imports, [
+            f"X, truth = covey.{make.__name__}({_arguments(settings)})",
+            f"table = pd.DataFrame(X.round(4), columns={list(prepared.whole.frame)[:-1]!r}).assign(label=truth)",
+        ]
+    if isinstance(source, Drawn):
+        return imports, [f"points = {source.points.tolist()!r}", 'table = pd.DataFrame(points, columns=["x", "y"])']
+    given = {name: value for name, value in asdict(reading).items() if value not in (None, {})}
+    read = f"table = covey.read_table({', '.join(filter(None, ['path', _arguments(given)]))})"
+    if isinstance(source, Sample):
+        path = f'path = APP_FOLDER / "sample_data" / {source.name!r}  # it comes with Covey'
+        return [*imports, "from covey.home import APP_FOLDER"], [path, read]
+    return ["import sys", "", *imports], [f"path = sys.argv[1] if len(sys.argv) > 1 else {source.name!r}", read]
 
 
 def _arguments(values: dict[str, object]) -> str:

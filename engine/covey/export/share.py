@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 from itertools import accumulate, pairwise
 from typing import Any
 
+from covey.analysis.numbering import Numbering
 from covey.analysis.recipe import MALFORMED, Recipe, plain_data, recipe_from
 from covey.data.drawing import MOST_STROKES, stroke_along
 from covey.data.sources import SAMPLES, Drawn, Generated, Sample
@@ -28,6 +29,7 @@ _HEAVIEST = 100
 class Analysis:
     source: Sample | Generated | Drawn
     recipe: Recipe
+    numbering: Numbering | None = None  # as the sender saw the clusters
 
     @property
     def is_large(self) -> bool:
@@ -38,12 +40,14 @@ class Analysis:
 def to_text(shared: Analysis | Lesson) -> str:
     if isinstance(shared, Lesson):
         name = next(name for name, kind in LESSONS.items() if isinstance(shared, kind))
-        plain = {"lesson": name, "controls": _changed(shared)}
+        plain: dict[str, Any] = {"lesson": name, "controls": _changed(shared)}
     else:
         # A lasso's rows are in order, and the steps between them pack far better.
         links = [([rows[0], *(b - a for a, b in pairwise(rows))], *rest) for rows, *rest in shared.recipe.links]
         recipe = _changed(shared.recipe) | ({"links": links} if links else {})
-        plain = {type(shared.source).__name__.lower(): asdict(shared.source), "recipe": recipe}
+        plain = plain_source(shared.source) | {"recipe": recipe}
+        if shared.numbering:
+            plain["numbering"] = shared.numbering
     packed = zlib.compress(json.dumps(plain, separators=(",", ":"), default=int).encode(), 9)
     text = base64.urlsafe_b64encode(packed).decode().rstrip("=")
     if len(text) > LONGEST or (isinstance(shared, Analysis) and len(shared.recipe.links) > _MOST_LINKS):
@@ -60,7 +64,7 @@ def from_text(text: str) -> Analysis | Lesson:
             raise ValueError
         plain = plain_data(content)
         if "lesson" not in plain:
-            return Analysis(_source(plain), _recipe(plain["recipe"]))
+            return Analysis(source_from(plain), _recipe(plain["recipe"]), _numbering(plain))
         lesson = LESSONS[plain["lesson"]](**{name: _frozen(value) for name, value in plain["controls"].items()})
         lesson.check()
         return lesson
@@ -79,7 +83,19 @@ def _frozen(value: Any) -> Any:
     return tuple(map(_frozen, value)) if isinstance(value, list) else value
 
 
-def _source(plain: dict[str, Any]) -> Sample | Generated | Drawn:
+def _numbering(plain: dict[str, Any]) -> Numbering | None:
+    if "numbering" not in plain:
+        return None
+    numbering = Numbering(*_frozen(plain["numbering"]))
+    numbering.check()
+    return numbering
+
+
+def plain_source(source: Sample | Generated | Drawn) -> dict[str, Any]:
+    return {type(source).__name__.lower(): asdict(source)}
+
+
+def source_from(plain: dict[str, Any]) -> Sample | Generated | Drawn:
     if "generated" in plain:
         check_sliders(source := Generated(**plain["generated"]))
         return source

@@ -4,7 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 from scipy.stats import gamma
 
-from covey.analysis.numbering import cluster_name
+from covey.analysis.numbering import Numbering, cluster_name
 from covey.analysis.projection import Projection
 from covey.analysis.rspce_evidence import Comparison
 from covey.methods.rspce.estimator import RSPCE
@@ -15,7 +15,7 @@ from covey.plots.style import ACCENT, INK, NOISE, axis, colour_of, figure_of, li
 _CDF_STEPS = 400
 
 
-def balls_figure(model: RSPCE, projection: Projection, numbers: np.ndarray) -> go.Figure:
+def balls_figure(model: RSPCE, projection: Projection, numbering: Numbering) -> go.Figure:
     """Every block's balls, coloured by the cluster that they merged into (Fig. 2)."""
     balls, groups = model.balls_, model.ensemble_.groups
     traces = []
@@ -24,9 +24,9 @@ def balls_figure(model: RSPCE, projection: Projection, numbers: np.ndarray) -> g
         if group < 0:
             traces.append(balls_trace(projection, centres, radii, "Too little support", color=NOISE, dash="dot"))
         else:
-            number = int(numbers[group]) if group < len(numbers) else group
+            number, colour = (each[group] if group < len(each) else group for each in numbering)
             name = f"{cluster_name(number)}: {model.ensemble_.support[group]:.0%} of blocks"
-            traces.append(balls_trace(projection, centres, radii, name, color=colour_of(number)))
+            traces.append(balls_trace(projection, centres, radii, name, color=colour_of(colour)))
     return plane_figure(
         projection, [*traces, centres_trace(projection, model.ensemble_.centres, "Merged centres")], 420, 230
     )

@@ -3,6 +3,7 @@
 import os
 import time
 from collections import OrderedDict
+from functools import lru_cache
 from pathlib import Path
 from secrets import token_urlsafe
 from threading import Lock
@@ -11,9 +12,10 @@ import pyarrow as pa
 import streamlit as st
 
 from covey.analysis.cache import cache
-from covey.data.sources import source_at
-from pages.widgets.cookie import COOKIE, is_token
-from pages.widgets.workspace import Workspace
+from covey.data.files.paths import reading_path
+from covey.data.sources import Source, source_at
+from pages.server.cookie import COOKIE, is_token
+from pages.server.workspace import Workspace
 
 _MOST_WORKSPACES = 500
 _MOST_BYTES = 4_000_000_000
@@ -25,18 +27,23 @@ _IDLE_SECONDS = 12 * 3600
 
 _workspaces: OrderedDict[str, Workspace] = OrderedDict()
 _lock = Lock()
+_reading = Lock()
 
 
 def workspace() -> Workspace:
     """This visitor's. A browser that refuses cookies keeps it until it refreshes."""
     if "token" not in st.session_state:
         cookie = st.context.cookies.get(COOKIE)
+        st.session_state.has_cookie = is_token(cookie)
         st.session_state.token = cookie if is_token(cookie) else token_urlsafe(32)
+    token = st.session_state.token
+    fresh = None if token in _workspaces else _fresh()  # it may read a file, which must hold up nobody else
     with _lock:
-        if (token := st.session_state.token) not in _workspaces:
-            _workspaces[token] = _fresh()
-        _workspaces.move_to_end(token)
+        if token not in _workspaces:
+            _workspaces[token] = fresh or Workspace()
         space = _workspaces[token]
+        _workspaces.move_to_end(token)
+        space.has_cookie = st.session_state.has_cookie
         space.last_seen = time.monotonic()
         return space
 
@@ -54,11 +61,11 @@ def release_memory() -> None:
         held = sum(each.bytes_held() for each in _workspaces.values())
         for token, space in list(_workspaces.items()):
             idle, size = time.monotonic() - space.last_seen, space.bytes_held()
-            if idle > _JOB_SECONDS:
-                space.stop_jobs()
+            space.jobs.drop_abandoned(_JOB_SECONDS)
             if idle > (_JOB_SECONDS if held > _MOST_BYTES else _RESULT_SECONDS):
                 space.drop_results()
-                held -= size - (size := space.bytes_held())
+                held -= size - space.bytes_held()
+                size = space.bytes_held()
             is_over = len(_workspaces) > _MOST_WORKSPACES or (held > _MOST_BYTES and size > _SMALL_BYTES)
             if idle > _IDLE_SECONDS or (is_over and idle > _JOB_SECONDS):
                 held -= _workspaces.pop(token).bytes_held()
@@ -70,9 +77,27 @@ def workspace_of(token: str | None) -> Workspace | None:
     return _workspaces.get(token or "")
 
 
+def holder_of(ticket: str, cookie: str | None) -> Workspace | None:
+    """The workspace with this export. Only that of a browser that refuses cookies answers to the ticket alone."""
+    with _lock:
+        for token, space in _workspaces.items():
+            if ticket in space.exports and (token == cookie or not space.has_cookie):
+                return space
+    return None
+
+
 def _fresh() -> Workspace:
     """Only whoever started the server names a path."""
     space = Workspace()
-    if path := os.environ.get("COVEY_FILE"):
-        space.offer(source_at(Path(path)))
+    path = os.environ.get("COVEY_FILE")
+    if path:
+        with _reading, reading_path(Path(path)):
+            space.served = _served(Path(path), Path(path).stat().st_mtime_ns)
+        space.offer(space.served)
     return space
+
+
+@lru_cache(maxsize=1)
+def _served(path: Path, modified: int) -> Source:
+    """All visitors share one copy, which is read again only when the file has changed."""
+    return source_at(path)

@@ -16,19 +16,20 @@ from starlette.responses import PlainTextResponse, Response, StreamingResponse
 
 from covey.errors import CoveyError
 from covey.progress import Cancelled, Watch, checkpoint, watching
-from pages.widgets.cookie import COOKIE
-from pages.widgets.courtesy import Courtesy
-from pages.widgets.server import EXPORT_PATH
-from pages.widgets.store import workspace, workspace_of
+from pages.server.cookie import COOKIE
+from pages.server.courtesy import Courtesy
+from pages.server.routes import EXPORT_PATH
+from pages.server.store import holder_of, workspace
+from pages.server.workspace import Export
 
-_KEPT_TICKETS = 3
+_KEPT_TICKETS = 2
 _CHUNK_BYTES = 1 << 20
 
 
-def export_url(name: str, write: Callable[[IO[bytes]], object]) -> str:
+def export_url(export: Export) -> str:
     """It holds a random ticket, which is good only with this visitor's cookie."""
     space, ticket = workspace(), token_urlsafe()
-    space.exports = dict([*space.exports.items(), (ticket, (name, write))][-_KEPT_TICKETS:])
+    space.exports = dict([*space.exports.items(), (ticket, export)][-_KEPT_TICKETS:])
     return EXPORT_PATH + ticket
 
 
@@ -42,7 +43,8 @@ class _Pipe(io.RawIOBase):
         return True
 
     def write(self, data: Any) -> int:
-        self._put(chunk := bytes(data))
+        chunk = bytes(memoryview(data)[:_CHUNK_BYTES])  # the buffer in front sends the rest again
+        self._put(chunk)
         return len(chunk)
 
     def fill(self, write: Callable[[IO[bytes]], object], courtesy: Courtesy) -> None:
@@ -73,13 +75,16 @@ class _Pipe(io.RawIOBase):
 
 async def send_export(request: Request) -> Response:
     """A failure midway breaks the connection, so the browser keeps no partial file."""
-    space = workspace_of(request.cookies.get(COOKIE))
-    if not space or not (export := space.exports.get(request.path_params["ticket"])):
+    ticket = request.path_params["ticket"]
+    space = holder_of(ticket, request.cookies.get(COOKIE))
+    export = space.exports.get(ticket) if space else None
+    if not space or not export:
         return PlainTextResponse("This download has expired. Refresh Covey, and press its button again.", 404)
-    Thread(target=(pipe := _Pipe()).fill, args=(export[1], Courtesy(space)), daemon=True).start()
+    Thread(target=(pipe := _Pipe()).fill, args=(export.write, Courtesy(space)), daemon=True).start()
     try:
         first = await pipe.take()
     except CoveyError as error:
+        space.failed_export = str(error)
         return PlainTextResponse(str(error), 409)
 
     async def chunks(chunk: bytes | None) -> AsyncIterator[bytes]:
@@ -91,7 +96,7 @@ async def send_export(request: Request) -> Response:
             pipe.watch.cancelled = True
 
     headers = {
-        "content-disposition": f"attachment; filename*=utf-8''{quote(export[0])}",
+        "content-disposition": f"attachment; filename*=utf-8''{quote(export.name)}",
         "content-encoding": "identity",
     }
     finalize(body := chunks(first), setattr, pipe.watch, "cancelled", True)  # the browser may leave before it starts

@@ -3,8 +3,8 @@
 import time
 from threading import local
 
-from pages.widgets.store import has_company
-from pages.widgets.workspace import Workspace
+from pages.server.store import has_company
+from pages.server.workspace import Workspace
 
 _HEAVY_SECONDS = 1.0  # of processor time
 _TURN_SECONDS = 0.02

@@ -15,7 +15,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
-from pages.widgets.cookie import WorkspaceCookie
+from pages.server.cookie import WorkspaceCookie
 
 PLOTLY_PATH = "/covey/plotly.min.js"
 EXPORT_PATH = "/covey/export/"
@@ -31,7 +31,7 @@ def wait_for_imports() -> None:
     with st.spinner("Starting Covey…"):
         place = st.empty()
         if urlsplit(st.context.url or "").path.strip("/"):  # a page with a chart: the idle browser can read plotly
-            loader = (Path(__file__).parent / "load.js").read_text("utf-8")
+            loader = (Path(__file__).parents[1] / "widgets" / "load.js").read_text("utf-8")
             place.html(f"<script>{loader}loadPlotly('{PLOTLY_PATH}')</script>", unsafe_allow_javascript=True)
         with _importing:
             place.empty()
@@ -41,7 +41,7 @@ def _look_after_the_server() -> None:
     gc.disable()  # imports make many objects and no garbage
     try:
         from covey.analysis import warm_up
-        from pages.widgets import store
+        from pages.server import store
 
         if warm_up.is_first_launch():
             compiling.set()
@@ -68,7 +68,7 @@ async def _plotly(request: Request) -> FileResponse:
 
 
 async def _export(request: Request) -> Response:
-    from pages.widgets.streamed import send_export
+    from pages.server.streamed import send_export
 
     return await send_export(request)
 

@@ -1,0 +1,46 @@
+"""A name belongs to the rows that were given it, and shows on whichever cluster they make up."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from covey.analysis.aside import marked_rows, rows_text
+from covey.errors import CoveyError
+
+MOST_NAMES = 500
+_SAME_CLUSTER = 0.9  # the Jaccard similarity from which a new name corrects an old one, and does not join it
+
+
+class Name(NamedTuple):
+    text: str  # empty where the user took a name away
+    rows: str  # a bit per row of the whole table; see analysis.aside
+
+
+def with_name(names: Sequence[Name], is_named: np.ndarray, text: str) -> tuple[Name, ...]:
+    """The names of coarser and finer clusters stay, for when those return."""
+    kept = []
+    for name in names:
+        is_own = marked_rows(name.rows, len(is_named))
+        if (is_own & is_named).sum() < _SAME_CLUSTER * (is_own | is_named).sum():
+            kept.append(name)
+    if len(kept) >= MOST_NAMES:
+        raise CoveyError(f"A table can have at most {MOST_NAMES} cluster names.")
+    return (*kept, Name(text, rows_text(is_named)))
+
+
+def names_by_number(names: Sequence[Name], labels: np.ndarray) -> dict[int, str]:
+    """A cluster takes a name if it has most of the named rows, and they are most of it. Of two, the closer wins."""
+    sizes = np.bincount(labels[labels >= 0], minlength=1)
+    closest: dict[int, tuple[float, str]] = {}
+    for name in names:
+        own = labels[marked_rows(name.rows, len(labels))]
+        counts = np.bincount(own[own >= 0], minlength=1)
+        number = int(counts.argmax())
+        shared = counts[number]
+        if 2 * shared <= max(len(own), sizes[number]):
+            continue
+        similarity = shared / (len(own) + sizes[number] - shared)
+        if number not in closest or similarity >= closest[number][0]:
+            closest[number] = similarity, name.text
+    return {number: text for number, (_, text) in closest.items() if text}

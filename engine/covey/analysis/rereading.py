@@ -1,0 +1,58 @@
+"""The action of reading the same file in another way."""
+
+from dataclasses import replace
+from typing import Any
+
+from covey.analysis.recipe import Recipe
+from covey.analysis.run import load
+from covey.analysis.work import Work
+from covey.data.reading import Reading
+
+
+def reread(work: Work, reading: Reading) -> Work:
+    """Corrections and choices follow their columns. Each sheet is a table of its own, with its own work."""
+    plain = replace(reading, decimal={}, day_first={})
+    before, after = load(work.source, work.recipe.reading), load(work.source, plain)
+    if after.reading.sheet != before.reading.sheet:
+        sheets = work.other_sheets | {before.reading.sheet or "": replace(work, other_sheets={})}
+        found = sheets.pop(after.reading.sheet or "", Work(work.source, Recipe(plain)))
+        return replace(found, other_sheets=sheets)
+    new_names = _new_names(list(before.frame), list(after.frame))
+    reading = _renamed(reading, new_names)
+    load(work.source, reading)  # a convention that does not fit is refused here
+
+    def corrected(recipe: Recipe) -> Recipe:
+        return replace(recipe, reading=reading, preparation=_renamed(recipe.preparation, new_names))
+
+    if len(after) != len(before):  # links, names and pins have no rows to go to
+        recipe = replace(corrected(work.recipe), links=(), aside="").setting(alternative=0)
+        return Work(work.source, recipe, other_settings=work.other_settings, other_sheets=work.other_sheets)
+    return replace(work, recipe=corrected(work.recipe), way_back=tuple(map(corrected, work.way_back)))
+
+
+def _new_names(before: list[str], after: list[str]) -> dict[str, str]:
+    """Another encoding or header row spells the same columns differently."""
+    if len(before) == len(after):
+        return dict(zip(before, after, strict=True))
+    return {name: name for name in after}
+
+
+def _renamed(choices: Any, new_names: dict[str, str]) -> Any:
+    """A reading or a preparation, whose mappings are all by column."""
+    mappings = {
+        part: {new_names[name]: each for name, each in mapping.items() if name in new_names}
+        for part, mapping in vars(choices).items()
+        if isinstance(mapping, dict)
+    }
+    return replace(choices, **mappings)
+
+
+def lost_by(work: Work, changed: Work) -> list[str]:
+    """What `changed`, the work on another table or reading, has no place for, in words."""
+    is_same_file = changed.source == work.source
+    if is_same_file and (changed.other_sheets.keys() != work.other_sheets.keys() or changed.on_rows()):
+        return []
+    lost = work.on_rows()
+    if not is_same_file and any(sheet.on_rows() for sheet in work.other_sheets.values()):
+        lost.append("work on other sheets")
+    return lost

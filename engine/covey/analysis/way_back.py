@@ -1,0 +1,69 @@
+"""The actions that change which rows are clustered: setting aside, going back, and taking up a pinned run."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from covey.analysis.aside import keeping_the_rest, kept_rows, moved_link, setting_aside
+from covey.analysis.recipe import Recipe
+from covey.analysis.run import Result, load, prepare
+from covey.analysis.steering import check_links
+from covey.analysis.work import MOST_PINS, Work
+from covey.constraints.links import Link
+from covey.errors import CoveyError
+
+
+def set_aside(work: Work, result: Result, is_dropped: np.ndarray) -> Work:
+    """`is_dropped` marks rows of `result`."""
+    if result.recipe.aside != work.recipe.aside or not is_dropped.any():
+        return work
+    prepared = result.prepared
+    recipe = setting_aside(prepared.settled(work.recipe), len(prepared.whole), is_dropped)
+    recipe = keeping_the_rest(recipe, result.labels, is_dropped).setting(alternative=0)
+    return replace(work, recipe=recipe, way_back=(*work.way_back, work.recipe), skipped=())
+
+
+def go_back(work: Work) -> Work:
+    """To the recipe before the last setting aside, with every change of links made since."""
+    if not work.recipe.aside:
+        return work
+    wider = work.way_back[-1] if work.way_back else replace(work.recipe, links=(), aside="")
+    links = _merged_links(wider, work.recipe, len(load(work.source, work.recipe.reading)))
+    if links != wider.links:
+        try:
+            check_links(prepare(work.source, wider), links)
+        except CoveyError as error:
+            raise CoveyError(f"Going back would restore links that clash with a newer one. {error}") from None
+        wider = replace(wider, links=links).setting(alternative=0)
+    return replace(work, recipe=wider, way_back=work.way_back[:-1], skipped=())
+
+
+def restore(work: Work, recipe: Recipe) -> Work:
+    """Take up a pinned run. The run that it replaces is pinned, if there is room."""
+    if work.recipe not in work.pins and len(work.pins) < MOST_PINS:
+        work = work.pin(work.recipe)
+    earlier = (*work.way_back, work.recipe)
+    work = work.use_method(recipe.method)
+    if recipe.aside == work.recipe.aside:
+        return replace(work, recipe=recipe)
+    count = len(load(work.source, recipe.reading))
+    rows = kept_rows(recipe.aside, count)
+    way_back = []
+    for each in earlier:
+        wider_rows = kept_rows(each.aside, count)
+        if len(wider_rows) > len(rows) and np.isin(rows, wider_rows).all():
+            way_back.append(each)
+    return replace(work, recipe=recipe, way_back=tuple(way_back), skipped=())
+
+
+def _merged_links(wider: Recipe, narrower: Recipe, count: int) -> tuple[Link, ...]:
+    """Among the wider rows: its own links, less those deleted since, and those added since."""
+    wide_rows, narrow_rows = kept_rows(wider.aside, count), kept_rows(narrower.aside, count)
+    up = np.searchsorted(wide_rows, narrow_rows)
+    down = np.full(len(wide_rows), -1)
+    down[up] = np.arange(len(narrow_rows))
+    narrowed = {link: moved_link(link, down) for link in wider.links}
+    present, inherited = set(narrower.links), set(narrowed.values())
+    kept = [link for link, rest in narrowed.items() if len(rest.rows) < 2 or rest in present]
+    added = [moved_link(link, up) for link in narrower.links if link not in inherited]
+    return (*kept, *added)
