@@ -55,7 +55,7 @@ def _actions(shown: Shown) -> None:
     work = current_work()
     is_pinned = work.recipe in work.pins
     label, about = "Pinned" if is_pinned else "Pin this run", f"Keep up to {MOST_PINS} runs for the Compare page"
-    act_button(label, Work.pin, work.recipe, icon=":material/push_pin:", disabled=is_pinned, help=about)
+    act_button(label, Work.pin_current, icon=":material/push_pin:", disabled=is_pinned, help=about)
     download_labels(shown)
 
 

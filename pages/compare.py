@@ -101,14 +101,12 @@ def _tabs(scores: pd.DataFrame, labels: dict[str, np.ndarray], prepared: Prepare
 
 
 def _add_control(shown: Answer | None) -> None:
-    recipe = current_work().recipe
-
     def add() -> None:
         method = st.session_state["add method"]
         st.session_state["add method"] = None
         if method:
             settings = {} if METHODS[method].finds_k or not shown else {"n_clusters": max(2, shown.result.k)}
-            act(Work.pin, recipe, replace(recipe, method=method, settings=settings))
+            act(lambda work: work.pin(work.recipe, replace(work.recipe, method=method, settings=settings)))
 
     st.caption("Pin runs on the Cluster page, or add a method here with its default settings.")
     titles = {name: method.title for name, method in METHODS.items()}
@@ -126,7 +124,7 @@ def _card(name: str, recipe: Recipe, caption: str, outcome: Result | str) -> Non
         if recipe in work.pins:
             once_button("Unpin", made_for, partial(act, Work.unpin, recipe))
         else:
-            once_button("Pin", made_for, partial(act, Work.pin, recipe))
+            once_button("Pin", made_for, partial(act, Work.pin_current))
     if isinstance(outcome, Result):
         st.caption(safe(f"{caption}: {FINDINGS[verdict_of(outcome).finding]}."))
     else:

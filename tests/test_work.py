@@ -15,8 +15,8 @@ from covey.analysis.history import History
 from covey.analysis.recipe import Recipe
 from covey.analysis.rereading import lost_by, reread
 from covey.analysis.run import load, prepare
-from covey.analysis.steering import read_links
-from covey.analysis.way_back import go_back, restore
+from covey.analysis.steering import add_links, read_links
+from covey.analysis.way_back import go_back, restore, set_aside
 from covey.analysis.work import Work
 from covey.cli import main
 from covey.constraints.links import Link
@@ -116,6 +116,19 @@ def test_going_back_is_refused_if_it_would_make_the_links_contradict():
     analyst.link(0, 1, together=False)
     with pytest.raises(CoveyError, match="clash with a newer one"):
         go_back(analyst.work)
+
+
+def test_an_action_on_the_rows_of_an_older_screen_is_refused():
+    analyst = customers(5)
+    old = analyst.answer
+    analyst.set_aside(old.labels == 0)
+    for action, *arguments in (
+        (Work.rename, old, 1, "Late"),
+        (add_links, old.result.prepared, [Link((0, 1), True)]),
+        (set_aside, old.result, old.labels == 1),
+    ):
+        with pytest.raises(CoveyError, match="rows have changed"):
+            action(analyst.work, *arguments)
 
 
 def test_a_link_keeps_the_chosen_runner_up_and_undo_restores_it():

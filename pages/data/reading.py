@@ -19,7 +19,7 @@ from covey.wording import listed
 from pages.data.columns import MOST_LISTED
 from pages.server.store import workspace
 from pages.widgets.actions import act, current_work, offer, once_button
-from pages.widgets.controls import control, editable_table, named
+from pages.widgets.controls import control, editable_table, named, stop_page
 from pages.widgets.jobs import wait_for
 from pages.widgets.text import safe
 
@@ -81,7 +81,7 @@ def _work_on(source: Source, reading: Reading, work: Work) -> Work:
 
 def _wait_for_a_decision() -> NoReturn:
     st.button("Back to the current table", on_click=workspace().withdraw)
-    st.stop()
+    stop_page()
 
 
 def reading_controls(table: Table) -> None:

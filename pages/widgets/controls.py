@@ -1,7 +1,7 @@
 """Widgets whose value lives in the workspace, so that it survives a change of page and a refresh."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 import pandas as pd
 import streamlit as st
@@ -14,10 +14,18 @@ def control(
     widget: Callable[..., Any], label: str, key: str, value: Any, store: Callable[[Any], object], **options: Any
 ) -> Any:
     """Show `value`, and pass the user's changes to `store`."""
-    if key not in st.session_state or st.session_state[key] != value:
+    sent = st.session_state.setdefault("sent_controls", set())
+    if key not in sent or key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
+        sent.add(key)
     widget(label, key=key, on_change=lambda: store(st.session_state[key]), **options)
     return value
+
+
+def stop_page() -> NoReturn:
+    """After `st.stop` the browser forgets the controls that were not drawn, but Streamlit would not send them again."""
+    st.session_state.sent_controls = set()
+    st.stop()
 
 
 def choice(widget: Callable[..., Any], label: str, key: str, default: Any, **options: Any) -> Any:

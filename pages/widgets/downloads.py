@@ -60,7 +60,7 @@ def download(
 
 
 def forget_download() -> None:
-    st.session_state.wanted_file = None
+    st.session_state.pop("wanted_file", None)
 
 
 def download_labels(shown: Shown, format: str = "csv", with_names: bool = False, **options: Any) -> None:

@@ -14,6 +14,7 @@ from pages.server.jobs import Job
 from pages.server.routes import compiling
 from pages.server.store import workspace
 from pages.widgets.actions import current_work
+from pages.widgets.controls import stop_page
 from pages.widgets.text import safe
 
 Outcome = TypeVar("Outcome")
@@ -34,7 +35,7 @@ def wait_for(slot: str, key: object, work: Callable[[], Outcome], undo: Callable
     if job.watch.cancelled:
         st.info("Stopped. Change a setting, or run it again.")
         st.button("Run again", on_click=jobs.drop, args=(job,))
-        st.stop()
+        stop_page()
     if not wait([job.outcome], _QUIET_SECONDS).done:
         _show_progress(job, slot, undo)
     jobs.drop(job)  # the engine's cache holds the outcome from here on

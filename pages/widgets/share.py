@@ -15,6 +15,7 @@ from covey.lessons.base import Lesson
 from covey.wording import listed
 from pages.server.store import workspace
 from pages.widgets.actions import act, current_work
+from pages.widgets.controls import stop_page
 from pages.widgets.jobs import wait_for
 from pages.widgets.text import safe
 
@@ -97,4 +98,4 @@ def _ask_first(shared: Analysis, text: str) -> None:
 
 def _wait_for_a_decision(label: str) -> NoReturn:
     st.button(label, on_click=st.query_params.clear)
-    st.stop()
+    stop_page()

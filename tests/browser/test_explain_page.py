@@ -21,8 +21,8 @@ def test_from_names_to_next_months_file(visitor, browser, tmp_path):
     assert set(labels["cluster_name"][labels["cluster"] == 0]) == {"Families"}
     visitor.page.get_by_role("button", name="Set aside", exact=True).nth(1).click()
     expect(visitor.headline).to_contain_text("4 clusters")
-    expect(visitor.page.get_by_label("Name of cluster 0")).to_have_value("Families")
     visitor.settle()
+    expect(visitor.page.get_by_label("Name of cluster 0")).to_have_value("Families")
     narrowed = pd.read_csv(visitor.download("Download labels"), sep=";")
     assert ((narrowed["cluster_name"] == "Set aside") == (labels["cluster"] == 1)).all()
     visitor.press("go back")

@@ -6,7 +6,10 @@ import pandas as pd
 from driver import Visitor
 from playwright.sync_api import expect
 
+from covey.analysis.recipe import Recipe
+from covey.data.sources import Generated
 from covey.export.project import read_project
+from covey.export.share import Analysis, to_text
 
 
 def double_click(visitor, name, pause):
@@ -34,13 +37,13 @@ def test_a_name_typed_straight_before_a_download_is_in_the_file(visitor):
 
 
 def test_a_double_click_acts_once(visitor):
-    visitor.select("Or try a sample", "Twelve blobs")
-    visitor.go("Steer")
+    visitor.page.goto(f"{visitor.url}/steer?open={to_text(Analysis(Generated(200, k=5), Recipe()))}")
     visitor.toggle("Ask me")
     double_click(visitor, "Same", pause=False)
     expect(visitor.page.get_by_text("Follows your 1 link.")).to_be_visible()
     double_click(visitor, "Different", pause=True)
     expect(visitor.page.get_by_text("Follows your 2 links.")).to_be_visible()
+    visitor.select("Method", "k-means")  # its stability is quick to check
     visitor.go("Explain")
     for _ in range(2):
         visitor.press(re.compile("^Set aside$"))

@@ -25,6 +25,7 @@ def test_a_large_file_opens_on_a_sample_and_is_labelled_whole(browser, tmp_path)
         assert (found[["x", "y"]] == X).all(axis=None) and ari(truth, found["cluster"]) > 0.999
         with pytest.raises(HTTPError, match="404"):  # without the visitor's cookie
             urlopen(started.value.url)
+        visitor.page.mouse.move(0, 0)  # off the button, whose tooltip covers the bar
         visitor.press("Copy link")
         expect(visitor.page.get_by_text("never carries an upload")).to_be_visible()
         visitor.context.close()

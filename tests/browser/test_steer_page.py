@@ -85,4 +85,4 @@ def test_quick_clicks_lasso_ids_and_files(steering, tmp_path):
     steering.tab("Import and export")
     (tmp_path / "links.csv").write_text("P0;P3;together\n")
     steering.upload(tmp_path / "links.csv", "Add links")
-    expect(steering.headline).to_contain_text("1 cluster")
+    assert len(set(labels(steering))) == 1

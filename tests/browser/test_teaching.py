@@ -60,6 +60,11 @@ def test_a_drawing_is_clustered_with_erase_and_undo(visitor):
     expect(visitor.headline).to_have_text(whole)
     visitor.press("Find clusters")
     expect(visitor.headline).to_contain_text("3 clusters")
+    visitor.press("Pin this run")
+    visitor.go("Data")
+    visitor.drag((600, 500), (700, 500))
+    visitor.press("Drop them")
+    expect(visitor.page.get_by_role("slider", name="Size")).to_have_value("6")
 
 
 def test_a_link_restores_steering_on_a_cold_server_and_never_carries_an_upload(visitor, browser):

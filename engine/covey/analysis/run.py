@@ -102,8 +102,12 @@ def load(source: Source, reading: Reading) -> Table:
     return cache.get(("table", source.key, repr(reading)), lambda: with_rows_to_group(source.load(reading)))
 
 
+def prepared_key(source: Source, recipe: Recipe) -> str:
+    return source.key + recipe.key("reading", "preparation", "aside")
+
+
 def prepare(source: Source, recipe: Recipe) -> Prepared:
-    key = source.key + recipe.key("reading", "preparation", "aside")
+    key = prepared_key(source, recipe)
 
     def make() -> Prepared:
         whole = load(source, recipe.reading)

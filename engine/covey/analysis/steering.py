@@ -31,6 +31,7 @@ _KINDS = {"together": True, "must": True, "must-link": True, "apart": False, "ca
 
 def relink(work: Work, prepared: Prepared, links: tuple[Link, ...]) -> Work:
     """Links rank Auto's runners-up afresh, so one that the user chose is found again by its rows."""
+    work.check_rows(prepared)
     changed = work.edit(links=links).change_settings(alternative=0)
     if changed.recipe.settings == work.recipe.settings:
         return changed
@@ -47,6 +48,7 @@ def relink(work: Work, prepared: Prepared, links: tuple[Link, ...]) -> Work:
 
 def add_links(work: Work, prepared: Prepared, added: Sequence[Link], kept: tuple[Link, ...] | None = None) -> Work:
     """To the work's links, or to the `kept` ones. Links that cannot hold are refused whole."""
+    work.check_rows(prepared)
     recipe = work.recipe if kept is None else replace(work.recipe, links=kept)
     return relink(work, prepared, with_links(prepared, recipe, added))
 

@@ -15,9 +15,10 @@ from covey.errors import CoveyError
 
 def set_aside(work: Work, result: Result, is_dropped: np.ndarray) -> Work:
     """`is_dropped` marks rows of `result`."""
-    if result.recipe.aside != work.recipe.aside or not is_dropped.any():
-        return work
     prepared = result.prepared
+    work.check_rows(prepared)
+    if not is_dropped.any():
+        return work
     recipe = setting_aside(prepared.settled(work.recipe), len(prepared.whole), is_dropped)
     recipe = keeping_the_rest(recipe, result.labels, is_dropped).setting(alternative=0)
     return replace(work, recipe=recipe, way_back=(*work.way_back, work.recipe), skipped=())
@@ -40,8 +41,10 @@ def go_back(work: Work) -> Work:
 
 def restore(work: Work, recipe: Recipe) -> Work:
     """Take up a pinned run. The run that it replaces is pinned, if there is room."""
+    if recipe not in work.pins:
+        raise CoveyError("That run is no longer pinned.")
     if work.recipe not in work.pins and len(work.pins) < MOST_PINS:
-        work = work.pin(work.recipe)
+        work = work.pin_current()
     earlier = (*work.way_back, work.recipe)
     work = work.use_method(recipe.method)
     if recipe.aside == work.recipe.aside:

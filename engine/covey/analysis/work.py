@@ -8,7 +8,7 @@ from covey.analysis.answer import Answer
 from covey.analysis.names import Name, with_name
 from covey.analysis.numbering import Numbering
 from covey.analysis.recipe import Recipe
-from covey.analysis.run import recommended
+from covey.analysis.run import Prepared, prepared_key, recommended
 from covey.analysis.saved import SavedLabels
 from covey.data.sources import Sample, Source
 from covey.errors import CoveyError
@@ -56,6 +56,11 @@ class Work:
             parts.append("rows set aside")
         return parts
 
+    def check_rows(self, prepared: Prepared) -> None:
+        """An action that names rows says whose rows they are, since a quick click may be made on an older screen."""
+        if prepared.key != prepared_key(self.source, self.recipe):
+            raise CoveyError("The rows have changed since then, so that did nothing.")
+
     def edit(self, **changes: Any) -> "Work":
         return replace(self, recipe=replace(self.recipe, **changes))
 
@@ -89,6 +94,9 @@ class Work:
             raise CoveyError(f"At most {MOST_PINS} runs can be pinned. Unpin one on the Compare page first.")
         return replace(self, pins=tuple(pins))
 
+    def pin_current(self) -> "Work":
+        return self.pin(self.recipe)
+
     def unpin(self, recipe: Recipe) -> "Work":
         return replace(self, pins=tuple(each for each in self.pins if each != recipe))
 
@@ -96,6 +104,7 @@ class Work:
         return replace(self, skipped=(*self.skipped, pair))
 
     def rename(self, answer: Answer, number: int, text: str) -> "Work":
+        self.check_rows(answer.result.prepared)
         return replace(self, names=with_name(self.names, answer.all_labels() == number, text.strip()))
 
     def number(self, numbering: Numbering) -> "Work":
