@@ -165,6 +165,8 @@ def test_a_reading_that_changes_the_rows_takes_no_link_along_and_says_so():
     work = Work(Sample("iris"), Recipe(links=(Link((0, 1), True),)))
     changed = reread(work, Reading(header_row=0))
     assert changed.recipe.links == () and lost_by(work, changed) == ["1 link"]
+    assert lost_by(work, reread(work, Reading(encoding="cp1252"))) == []
+    assert lost_by(work, work.edit(links=(Link((5, 6), True),))) == ["1 link"]  # as by a project of the same sample
 
 
 def test_captions_tell_runs_apart():

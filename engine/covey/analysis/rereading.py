@@ -49,10 +49,17 @@ def _renamed(choices: Any, new_names: dict[str, str]) -> Any:
 
 def lost_by(work: Work, changed: Work) -> list[str]:
     """What `changed`, the work on another table or reading, has no place for, in words."""
-    is_same_file = changed.source == work.source
-    if is_same_file and (changed.other_sheets.keys() != work.other_sheets.keys() or changed.on_rows()):
-        return []
-    lost = work.on_rows()
-    if not is_same_file and any(sheet.on_rows() for sheet in work.other_sheets.values()):
+    kept = [_on_rows(each) for each in _sheets(changed)]
+    current, *others = _sheets(work)
+    lost = [] if _on_rows(current) in kept else current.on_rows()
+    if any(each.on_rows() and _on_rows(each) not in kept for each in others):
         lost.append("work on other sheets")
     return lost
+
+
+def _sheets(work: Work) -> list[Work]:
+    return [work, *work.other_sheets.values()]
+
+
+def _on_rows(work: Work) -> tuple[object, ...]:
+    return work.source.key, work.recipe.links, work.recipe.aside, work.names, work.pins
