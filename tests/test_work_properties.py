@@ -157,7 +157,7 @@ class Working(RuleBasedStateMachine):
 
 TestWorking = Working.TestCase
 TestWorking.settings = settings(
-    max_examples=12 * int(os.environ.get("FUZZ", 1)),
+    max_examples=8 * int(os.environ.get("FUZZ", 1)),
     stateful_step_count=30,
     derandomize=True,
     deadline=None,

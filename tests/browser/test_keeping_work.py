@@ -7,9 +7,15 @@ from driver import Visitor
 from playwright.sync_api import expect
 
 from covey.analysis.recipe import Recipe
-from covey.data.sources import Generated
+from covey.data.sources import Generated, Sample
 from covey.export.project import read_project
 from covey.export.share import Analysis, to_text
+
+
+def open_on(visitor, page, source):
+    visitor.page.goto(f"{visitor.url}/{page}?open={to_text(Analysis(source, Recipe()))}")
+    visitor.headline.wait_for()
+    visitor.settle()
 
 
 def double_click(visitor, name, pause):
@@ -26,8 +32,7 @@ def double_click(visitor, name, pause):
 
 
 def test_a_name_typed_straight_before_a_download_is_in_the_file(visitor):
-    visitor.select("Or try a sample", "Iris")
-    visitor.go("Explain")
+    open_on(visitor, "explain", Sample("iris"))
     name = visitor.page.get_by_label("Name of cluster 0")
     for turn in range(2):
         name.fill(f"Labelled {turn}")
@@ -37,7 +42,7 @@ def test_a_name_typed_straight_before_a_download_is_in_the_file(visitor):
 
 
 def test_a_double_click_acts_once(visitor):
-    visitor.page.goto(f"{visitor.url}/steer?open={to_text(Analysis(Generated(200, k=5), Recipe()))}")
+    open_on(visitor, "steer", Generated(200, k=5))
     visitor.toggle("Ask me")
     double_click(visitor, "Same", pause=False)
     expect(visitor.page.get_by_text("Follows your 1 link.")).to_be_visible()
@@ -52,8 +57,7 @@ def test_a_double_click_acts_once(visitor):
 
 
 def test_an_older_tab_cannot_touch_the_newer_tabs_table(visitor, browser):
-    visitor.select("Or try a sample", "Iris")
-    visitor.go("Steer")
+    open_on(visitor, "steer", Sample("iris"))
     newer = Visitor(browser, visitor.url, context=visitor.context)
     newer.select("Or try a sample", "Wine")
     visitor.page.bring_to_front()
