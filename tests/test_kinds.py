@@ -187,7 +187,9 @@ def test_other_levels_stay_categories(levels):
 
 
 def test_the_user_orders_levels_and_changes_kinds_of_many_columns():
-    table = pd.DataFrame({"tier": ["gold", "Bronze", "Silver", "tin"] * 5, "q1": range(20), "q2": [1, 2] * 10})
+    table = pd.DataFrame(
+        {"tier": ["gold", "Bronze", "Silver", "tin", "Silver"] * 4, "q1": range(20), "q2": [1, 2] * 10}
+    )
     prepare = Prepare(scale="none", orders={"tier": ["Bronze", "Silver", "Gold"]}, roles={"q*": "ignored"}).fit(table)
     assert prepare.transform(table[:4])[:, 0].tolist() == [3, 1, 2, 2] and "lacks “tin”" in prepare.notes()[-1]
     assert kinds_of(table, kinds={"tier..q2": "category", "q1": "number"}) == {
@@ -363,7 +365,7 @@ def test_ids_by_name_and_by_step():
     unique = np.random.default_rng(0).permutation(10**6)[:40]
     ids = dict.fromkeys(["Customer #", "Ticket#", "MRN", "SSN", "Account", "acct_ref", "Barcode", "SEQN"], unique)
     amounts = dict.fromkeys(["Time on phone", "Lines of code", "Loan"], unique)
-    roles = Prepare().fit(pd.DataFrame(ids | amounts | {"n": np.arange(40) * 7 + 5000})).roles_
+    roles = Prepare().plan(pd.DataFrame(ids | amounts | {"n": np.arange(40) * 7 + 5000}))[0].roles
     assert [name for name, each in roles.items() if each.role == "feature"] == list(amounts)
 
 
