@@ -15,6 +15,7 @@ from covey.analysis.recipe import Recipe
 from covey.analysis.run import run
 from covey.analysis.verdict import verdict_of
 from covey.cli import main
+from covey.constraints.links import Link
 from covey.data import large
 from covey.data.sources import source_at
 from covey.methods.auto import features
@@ -172,6 +173,14 @@ def test_the_verdict_follows_the_result_and_the_recommendation_the_table():
     assert "Covey recommends 2." in findings[1].detail and "k-means" not in findings[0].detail
     overlapping = verdict_of(cluster(blobs(np.eye(2, 4) * 2.2, 1000)[0], "kmeans", n_clusters=2))
     assert overlapping.finding == "segments" and not overlapping.caution
+
+
+def test_links_change_the_result_but_not_what_the_table_holds():
+    groups, cloud = blobs([[0, 0], [20, 0]])[0], np.random.default_rng(0).normal(size=(300, 2))
+    joined = verdict_of(run(file_of(groups), Recipe(links=(Link((0, 100), True),))))
+    assert joined.headline == "1 cluster." and "Your links" in joined.caution
+    ends = int(cloud[:, 0].argmin()), int(cloud[:, 0].argmax())
+    assert verdict_of(run(file_of(cloud), Recipe(links=(Link(ends, False),)))).finding == "nothing"
 
 
 def test_levels_nest():

@@ -1,5 +1,6 @@
 """The one verdict on any result: distinct groups, segments of one population, or nothing."""
 
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -39,13 +40,15 @@ def verdict_of(result: Result, noise: int | None = None) -> Verdict:
 
 def _judge(result: Result, noise: int | None) -> Verdict:
     recommended_k = recommended_fit(result.prepared, result.recipe).n_clusters_
+    # Links change what the user wants, and not what the table holds.
+    has_groups = recommended_fit(result.prepared, replace(result.recipe, links=())).n_clusters_ > 1
     if result.k < 2:
-        return _of_one_cluster(result, recommended_k, noise)
+        return _of_one_cluster(result, recommended_k, noise) if has_groups else _of_one_cloud(len(result.labels))
     terrain = cache.get(("terrain", result.prepared.key), lambda: terrain_of(result.prepared.X))
     islands = islands_of(terrain, result.labels)
     is_apart = np.bincount(islands)[islands] == 1
     found, title = _found(result, noise), result.model.title
-    if recommended_k < 2 and not (is_apart.all() and result.sizes.min() >= _FEWEST_IN_A_GROUP):
+    if not has_groups and not (is_apart.all() and result.sizes.min() >= _FEWEST_IN_A_GROUP):
         headline = f"No natural clusters. {title} cuts the rows into {result.k} slices."
         caution = "The rows show no groups, so these borders are arbitrary. Use the slices only if they are handy."
         return Verdict("nothing", 1, headline, "", caution)
@@ -68,13 +71,17 @@ def _judge(result: Result, noise: int | None) -> Verdict:
     return verdict
 
 
+def _of_one_cloud(rows: int) -> Verdict:
+    reason = "The rows show no groups beyond what chance makes."
+    if rows < _TOO_FEW_ROWS:
+        reason = "There are too few rows to tell groups from chance."
+    detail = f"{reason} You can still slice them into handy groups."
+    return Verdict("nothing", 1, "No natural clusters.", detail, slice_k=HANDY_K)
+
+
 def _of_one_cluster(result: Result, recommended_k: int, noise: int | None) -> Verdict:
     if recommended_k < 2:
-        reason = "The rows show no groups beyond what chance makes."
-        if len(result.labels) < _TOO_FEW_ROWS:
-            reason = "There are too few rows to tell groups from chance."
-        detail = f"{reason} You can still slice them into handy groups."
-        return Verdict("nothing", 1, "No natural clusters.", detail, slice_k=HANDY_K)
+        return Verdict("nothing", 1, f"{_found(result, noise)}.", "", "Your links join all the groups into one.")
     caution = f"With these settings {result.fitted.title} parts no groups, though some exist."
     return Verdict("nothing", recommended_k, f"{_found(result, noise)}.", f"Covey recommends {recommended_k}.", caution)
 
