@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from covey.data.cells.values import WORDS, as_numbers, type_of
+from covey.data.cells.values import WORDS, are_whole, as_numbers, type_of
 from covey.data.kinds.base import Kind, Values, head_of
 from covey.data.kinds.category import Category
 from covey.data.kinds.date import Date
@@ -140,7 +140,7 @@ def _guess(name: str, column: pd.Series, kind: Kind, thinning: float) -> Role:
         return Role("ignored", "Free text")
     if isinstance(kind, Date) and _are_periods(column):
         return Role("id", "Each row is one period")
-    is_whole = isinstance(kind, Number) and not np.nansum(as_numbers(column) % 1)
+    is_whole = isinstance(kind, Number) and are_whole(as_numbers(column))
     may_be_code = is_whole or type_of(column) in (*WORDS, "boolean")
     if may_be_code and (role := _as_code(name, column, kind, thinning)):
         return role

@@ -19,6 +19,7 @@ from covey.data.cells.text import as_text
 from covey.data.cells.values import (
     TYPES,
     WORDS,
+    are_whole,
     as_numbers,
     durations,
     times_of_day,
@@ -193,5 +194,5 @@ def _read_plain(cells: pa.ChunkedArray, sample: list[str]) -> Column | None:
 
 
 def _whole_if_possible(values: np.ndarray) -> pd.Series:
-    is_whole = all(((part == np.rint(part)) & (np.abs(part) < 2**53)).all() for part in (values[:100], values))
+    is_whole = are_whole(values) and bool((np.abs(values) < 2**53).all())
     return pd.Series(values.astype(np.int64) if is_whole else values, copy=False)

@@ -93,6 +93,8 @@ def compact_dates(numbers: np.ndarray) -> np.ndarray:
 
 def are_compact_dates(numbers: np.ndarray) -> bool:
     """Databases that store dates so write 0 for none."""
+    if ((numbers[:100] != 0) & (numbers[:100] < _COMPACT_RANGE[0])).any():
+        return False
     known = numbers[numbers > 0]
     if not len(known) or not _COMPACT_RANGE[0] <= known[0] <= _COMPACT_RANGE[1] or (numbers < 0).any():
         return False

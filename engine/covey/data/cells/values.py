@@ -49,6 +49,11 @@ def as_numbers(values: pd.Series) -> np.ndarray:
     return np.where(np.isinf(numbers), np.nan, numbers) if np.isinf(numbers).any() else numbers
 
 
+def are_whole(numbers: np.ndarray) -> bool:
+    """Blanks aside. Measurements show themselves in the first few."""
+    return not any((np.abs(part - np.rint(part)) > 0).any() for part in (numbers[:100], numbers))
+
+
 def times_of_day(seconds: np.ndarray) -> pd.Series:
     is_blank = ~((seconds >= 0) & (seconds <= DAY))
     whole = np.where(is_blank, 0, seconds).astype(np.int32) % DAY

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from covey.data.aspects import Aspect
+from covey.data.cells.values import are_whole
 from covey.data.kinds.base import Kind, Scaling, Values, block_unit
 from covey.data.kinds.number import Number
 from covey.data.kinds.ordered import Ordered
@@ -77,11 +78,11 @@ def _in_numbers(features: list[Kind], values: Values) -> list[Ordered]:
     """Whole numbers on the commonest short scale. A question may lack one of its ends."""
     ranges = {}
     for each in features:
-        if isinstance(each, Number):
+        if isinstance(each, Number) and are_whole(each.numbers(values)):
             numbers = each.numbers(values)
-            known = numbers[~np.isnan(numbers)]
-            if len(known) and -_HIGHEST <= known.min() < known.max() - 1 < _HIGHEST and (known % 1 == 0).all():
-                ranges[each.name] = int(known.min()), int(known.max())
+            low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
+            if -_HIGHEST <= low < high - 1 < _HIGHEST:
+                ranges[each.name] = int(low), int(high)
     if not ranges:
         return []
     (low, high), _ = Counter(ranges.values()).most_common(1)[0]
