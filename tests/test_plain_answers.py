@@ -142,7 +142,7 @@ def test_plain_groups_in_a_tiny_table():
 
 
 def test_a_gene_table_needs_no_matrix_of_columns_by_columns():
-    X, truth = blobs(np.random.default_rng(0).normal(0, 0.5, (3, 12_000)), 15)
+    X, truth = blobs(np.random.default_rng(1).normal(0, 0.5, (3, 12_000)), 15)
     tracemalloc.start()
     labels = Auto(random_state=0).fit(X).labels_
     peak = tracemalloc.get_traced_memory()[1]

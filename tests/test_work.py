@@ -16,7 +16,7 @@ from covey.analysis.recipe import Recipe
 from covey.analysis.rereading import lost_by, reread
 from covey.analysis.run import load, prepare
 from covey.analysis.steering import add_links, read_links
-from covey.analysis.way_back import go_back, restore, set_aside
+from covey.analysis.way_back import go_back, restore, set_aside, waiting_links
 from covey.analysis.work import Work
 from covey.cli import main
 from covey.constraints.links import Link
@@ -54,6 +54,29 @@ def test_a_name_does_not_spread_to_a_cluster_that_swallows_its_rows_and_can_be_t
     assert analyst.do(Work.change_settings, n_clusters=2).own_names == {}
     assert named_rows(analyst.do(Work.change_settings, n_clusters=14)) == before
     assert analyst.rename(smallest, " ").own_names == {}
+
+
+def test_two_named_clusters_that_merge_take_neither_name():
+    X, truth = blobs([[0, 0], [0, 0], [12, 0], [60, 60]], 50)
+    analyst = Analyst(Work(file_of(pd.DataFrame(X)), Recipe(method="kmeans", settings={"n_clusters": 3})))
+    for group, text in [(0, "Large"), (2, "Small"), (3, "Far")]:
+        analyst.rename(int(analyst.answer.labels[truth == group][0]), text)
+    before = named_rows(analyst.answer)
+    assert [len(before[text]) for text in ("Large", "Small", "Far")] == [100, 50, 50]
+    assert named_rows(analyst.do(Work.change_settings, n_clusters=2)) == {"Far": before["Far"]}
+    assert named_rows(analyst.do(Work.change_settings, n_clusters=3)) == before
+
+
+def test_links_among_rows_set_aside_are_counted_until_they_return():
+    analyst = customers(5)
+    for row in (0, 2, 4):
+        analyst.link(row, row + 1)
+    analyst.set_aside(np.arange(len(analyst.answer.labels)) < 2)
+    analyst.set_aside(np.arange(len(analyst.answer.labels)) < 1)
+    assert (waiting_links(analyst.work), len(analyst.work.recipe.links)) == (2, 1)
+    assert "some rows set aside" in captions({"A": analyst.work.recipe})["A"]
+    analyst.do(go_back)
+    assert (waiting_links(analyst.work), len(analyst.work.recipe.links)) == (1, 2)
 
 
 def test_numbers_have_no_gaps_while_colours_follow_the_rows_also_in_a_project_and_a_link(tmp_path):

@@ -8,10 +8,11 @@ import streamlit as st
 from covey.analysis.rows import ids_of, rows_with_ids
 from covey.analysis.run import Prepared
 from covey.analysis.steering import add_links, read_links, relink
+from covey.analysis.way_back import waiting_links
 from covey.constraints.links import Link, random_links
 from covey.errors import CoveyError
 from covey.export.links import write_links
-from covey.wording import listed
+from covey.wording import counted, listed
 from pages.server.store import workspace
 from pages.widgets.actions import act, act_button, attempt, current_work
 from pages.widgets.controls import control, editable_table, uploader
@@ -42,8 +43,11 @@ def _situation() -> tuple[object, ...]:
 
 def listing(prepared: Prepared) -> None:
     links = current_work().recipe.links[::-1]
-    if not links:
+    if waiting := waiting_links(current_work()):
+        st.caption(f"Among the rows set aside: {counted(waiting, 'link')}, kept until you go back.")
+    elif not links:
         st.caption("No links yet.")
+    if not links:
         return
     ids = iter(ids_of(prepared, [row for link in links for row in link.rows[:2]]))
     rows = [

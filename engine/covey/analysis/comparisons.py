@@ -46,6 +46,8 @@ def describe(recipe: Recipe) -> str:
         parts.append(f"{declared[name].label.lower()}: {listed(titles, 12) if titles else 'none'}")
     if recipe.links:
         parts.append(counted(len(recipe.links), "link"))
+    if recipe.aside:
+        parts.append("some rows set aside")
     if recipe.seed:
         parts.append(f"seed {recipe.seed}")
     for name, value in recipe.preparation.changed().items():
@@ -88,7 +90,7 @@ def score_table(results: dict[str, Result]) -> pd.DataFrame:
 
 def best_run(results: dict[str, Result], scores: pd.DataFrame) -> str:
     if len(results) == 1:
-        return "One run so far. Add a method to compare it with."
+        return "One run of these rows so far. Add a method to compare it with."
     name, praise = ("ARI", "closest to the reference") if "ARI" in scores.index else ("Silhouette", "best separated")
     if (values := scores.loc[name].dropna().sort_values(ascending=False, kind="stable")).empty:
         return "No run has two clusters to score."

@@ -32,15 +32,27 @@ def with_name(names: Sequence[Name], is_named: np.ndarray, text: str) -> tuple[N
 def names_by_number(names: Sequence[Name], labels: np.ndarray) -> dict[int, str]:
     """A cluster takes a name if it has most of the named rows, and they are most of it. Of two, the closer wins."""
     sizes = np.bincount(labels[labels >= 0], minlength=1)
-    closest: dict[int, tuple[float, str]] = {}
+    inside: dict[int, list[Name]] = {}
+    closest: dict[int, tuple[float, Name]] = {}
     for name in names:
         own = labels[marked_rows(name.rows, len(labels))]
         counts = np.bincount(own[own >= 0], minlength=1)
         number = int(counts.argmax())
         shared = counts[number]
-        if 2 * shared <= max(len(own), sizes[number]):
+        if 2 * shared <= len(own):
             continue
+        inside.setdefault(number, []).append(name)
         similarity = shared / (len(own) + sizes[number] - shared)
-        if number not in closest or similarity >= closest[number][0]:
-            closest[number] = similarity, name.text
-    return {number: text for number, (_, text) in closest.items() if text}
+        if 2 * shared > sizes[number] and (number not in closest or similarity >= closest[number][0]):
+            closest[number] = similarity, name
+    return {
+        number: name.text
+        for number, (similarity, name) in closest.items()
+        if name.text and (similarity >= _SAME_CLUSTER or not _has_a_rival(name, inside[number], len(labels)))
+    }
+
+
+def _has_a_rival(name: Name, others: Sequence[Name], count: int) -> bool:
+    """Where two named groups have merged, either name would be wrong for the other's rows."""
+    is_own = marked_rows(name.rows, count)
+    return any(other.text and is_own[marked_rows(other.rows, count)].mean() < 0.5 for other in others)

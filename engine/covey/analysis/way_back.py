@@ -1,6 +1,7 @@
 """The actions that change which rows are clustered: setting aside, going back, and taking up a pinned run."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -37,6 +38,16 @@ def go_back(work: Work) -> Work:
             raise CoveyError(f"Going back would restore links that clash with a newer one. {error}") from None
         wider = replace(wider, links=links).setting(alternative=0)
     return replace(work, recipe=wider, way_back=work.way_back[:-1], skipped=())
+
+
+def waiting_links(work: Work) -> int:
+    """How many links join rows that are set aside. Going back restores them."""
+    count = len(load(work.source, work.recipe.reading))
+    waiting = 0
+    for wider, narrower in pairwise([*work.way_back, work.recipe]):
+        is_kept = np.isin(kept_rows(wider.aside, count), kept_rows(narrower.aside, count))
+        waiting += sum(int(is_kept[list(link.rows)].sum()) < 2 for link in wider.links)
+    return waiting
 
 
 def restore(work: Work, recipe: Recipe) -> Work:
