@@ -7,6 +7,7 @@ from driver import Visitor
 from playwright.sync_api import expect
 
 from covey.analysis.recipe import Recipe
+from covey.constraints.links import Link
 from covey.data.sources import Generated, Sample
 from covey.export.project import read_project
 from covey.export.share import Analysis, to_text
@@ -72,3 +73,14 @@ def test_an_older_tab_cannot_touch_the_newer_tabs_table(visitor, browser):
     visitor.select("Method", "DBSCAN")
     expect(visitor.page.get_by_text("changed in another tab")).to_be_visible()
     expect(visitor.page.get_by_role("combobox", name="Method")).to_have_value("Auto")
+
+
+def test_a_link_among_rows_set_aside_is_still_shown_as_kept(visitor):
+    recipe = Recipe(method="kmeans", settings={"n_clusters": 3}, links=(Link((0, 1), True), Link((100, 102), True)))
+    visitor.page.goto(f"{visitor.url}/explain?open={to_text(Analysis(Sample('iris'), recipe))}")
+    visitor.headline.wait_for()
+    visitor.settle()
+    for _ in range(2):
+        visitor.press(re.compile("^Set aside$"))
+    visitor.go("Steer")
+    expect(visitor.page.get_by_text("Among the rows set aside:")).to_be_visible()

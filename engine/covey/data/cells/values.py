@@ -51,7 +51,7 @@ def as_numbers(values: pd.Series) -> np.ndarray:
 
 def are_whole(numbers: np.ndarray) -> bool:
     """Blanks aside. Measurements show themselves in the first few."""
-    return not any((np.abs(part - np.rint(part)) > 0).any() for part in (numbers[:100], numbers))
+    return not any((np.floor(part) < part).any() for part in (numbers[:100], numbers))
 
 
 def times_of_day(seconds: np.ndarray) -> pd.Series:
