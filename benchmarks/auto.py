@@ -3,12 +3,12 @@
 import sys
 
 import numpy as np
+from answers import after_pairs
 from datasets import ari, labelled_sets
 from measure import header, race, race_header, row, seconds
 from sklearn import cluster, metrics
 
 import covey
-from covey.constraints.links import Contradiction, Link, by_kind
 
 QUESTION_ROWS = 3000
 NOT_RUN_BY_THE_PEER = ("gaussian500", "synthetic_control", "tetragonula", "veronica")
@@ -45,21 +45,9 @@ def clouds():
         )
 
 
-def answered(each, counts, wrong=0.0):
-    """The ARI after each of `counts` questions."""
-    X, truth, random = each.X[:QUESTION_ROWS], each.truth[:QUESTION_ROWS], np.random.default_rng(len(each.X))
-    model, links, scores = covey.Auto(random_state=0).fit(X), [], []
-    for asked in range(max(counts) + 1):
-        if asked in counts:
-            scores.append(ari(truth, model.labels_))
-        for a, b in [pair for pair in model.suggest_pairs(20) if min(truth[list(pair)]) >= 0][:1]:
-            try:
-                link = Link((a, b), (truth[a] == truth[b]) != (random.random() < wrong))
-                model.steer(*by_kind([*links, link]))
-                links.append(link)
-            except Contradiction:
-                pass
-    return scores
+def answered(each, counts, wrong):
+    model = covey.Auto(random_state=0).fit(each.X[:QUESTION_ROWS])
+    return after_pairs(model, each.truth[:QUESTION_ROWS], counts, wrong)
 
 
 def questions(sets):

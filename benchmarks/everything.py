@@ -71,7 +71,7 @@ def library_cells(kind, rows):
         name: partial(getattr(metrics, name), X, labels) for name in ("davies_bouldin", "calinski_harabasz", "inertia")
     }
     works |= {"agreement": lambda: metrics.agreement(labels[::-1], labels), "how many": lambda: gather(prepared, 15)}
-    works |= {view: partial(project, prepared, view) for view in ("pca", "tsne")}
+    works |= {view: partial(project, prepared, view) for view in ("pca", "neighbours")}
     works |= {"explain": lambda: explain(result), "stability": lambda: stability_of(result)}
     works |= {
         each: partial(write_labels, prepared.table, labels, io.BytesIO(), each) for each in ("csv", "parquet", "xlsx")

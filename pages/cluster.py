@@ -36,10 +36,10 @@ def page() -> None:
     density.k_distances_beside_radius(shown)
     headline(shown, lambda: _actions(shown))
     with st.container(horizontal=True, vertical_alignment="center"):
-        projection = choose_projection(prepared)
+        projection = choose_projection(shown.result)
         overlays = _balls(shown, projection)
     has_runners_up = len(getattr(shown.result.fitted, "alternatives_", [])) > 1
-    main, *side = st.columns([5, 1] if has_runners_up else 1)
+    main, *side = st.container(key="chart-row").columns([5, 1] if has_runners_up else 1)
     with main:
         scatter(shown, projection, overlays, height=510 if has_runners_up else 470)
     for column in side:
@@ -62,7 +62,7 @@ def _actions(shown: Shown) -> None:
 def _balls(shown: Shown, projection: Projection) -> list[Trace]:
     model, X = shown.result.model, shown.result.prepared.X
     about = "A ball's radius is the mean distance from its cluster's rows to their centre."
-    if not isinstance(model, CentreClusterer) or projection.landmarks:
+    if not isinstance(model, CentreClusterer) or projection.map:
         return []
     if not choice(st.toggle, "Cluster balls", "balls", True, help=about):
         return []

@@ -56,9 +56,10 @@ def page() -> None:
     if results:
         scores = wait_for("pin scores", [each.key for each in results.values()], lambda: score_table(results))
         st.header(best_run(results, scores))
-        prepared = (shown.result if shown else next(iter(results.values()))).prepared
+        drawn = shown.result if shown else next(iter(results.values()))
+        prepared = drawn.prepared
         with st.container(horizontal=True):
-            projection = choose_projection(prepared).thinned(3000)
+            projection = choose_projection(drawn).thinned(3000)
     else:
         st.header("No run has a result to compare.")
     described, names = captions(recipes), list(recipes)

@@ -72,4 +72,4 @@ def test_a_sliver_joins_its_cluster_but_a_far_handful_stays():
     X = np.vstack([blobs([[0, 0]], 500)[0], blobs([[30, 0]], 6)[0]])
     labels = np.where(np.arange(506) >= 500, 1, 2 * np.isin(np.arange(506), np.argsort(X[:500, 1])[:6]))
     graph = graph_of(Sample(X, np.ones(506), np.arange(506), np.arange(506)), 12)
-    assert np.bincount(without_slivers(labels, graph, np.empty(0, int))).tolist() == [500, 6]
+    assert np.bincount(without_slivers(labels, graph)).tolist() == [500, 6]

@@ -19,11 +19,12 @@ from helpers import SAMPLES, column, packed, read
 
 import covey
 from covey.analysis.answer import Answer
+from covey.analysis.link_files import read_links
 from covey.analysis.numbering import numbering_by
 from covey.analysis.outcome import answer_for
 from covey.analysis.recipe import Recipe
 from covey.analysis.run import run
-from covey.analysis.steering import read_links, with_links
+from covey.analysis.steering import with_links
 from covey.analysis.way_back import go_back, set_aside
 from covey.analysis.work import Work
 from covey.constraints.links import Link

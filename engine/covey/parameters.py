@@ -28,6 +28,7 @@ class Parameter:
     published: Any = None  # the paper's value, where Covey's default departs from it or a user might
     costly: bool = True  # changing it repeats the method's costly stage
     rare: bool = False  # shown under "More"
+    has_control: bool = True  # False where only a button sets it, with a value that the fitted model offers
 
     def check(self, name: str, value: Any, as_slider: bool = False) -> None:
         """`as_slider` allows no more than the dashboard does."""

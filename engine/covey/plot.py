@@ -11,7 +11,7 @@ import pyarrow as pa
 from covey.analysis.how_many import gather
 from covey.analysis.numbering import cluster_name
 from covey.analysis.profiles import find_profiles, profile_rows
-from covey.analysis.projection import project
+from covey.analysis.projection import project, view_for
 from covey.analysis.run import Prepared
 from covey.data.inputs import read_input
 from covey.data.prepare import Prepare
@@ -28,8 +28,8 @@ __all__ = ["clusters", "distribution", "how_many", "profiles", "silhouettes"]
 
 def clusters(table: Any, labels: Any, prepare: Prepare | None = None) -> go.Figure:
     """The rows on a plane. `prepare` is a fitted `Prepare`, if the default is not wanted."""
-    prepared = _prepared(table, prepare)
-    return scatter_figure(project(prepared), prepared.X, _checked(labels, table))
+    prepared, labels = _prepared(table, prepare), _checked(labels, table)
+    return scatter_figure(project(prepared, view_for(prepared, labels)), prepared.X, labels)
 
 
 def profiles(table: Any, labels: Any, prepare: Prepare | None = None) -> go.Figure:

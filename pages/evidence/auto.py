@@ -28,12 +28,12 @@ def runners_up(shown: Shown, projection: Projection) -> None:
         return
     st.markdown("**Other ways to see it**")
     for place, alternative in enumerate(model.alternatives_):
-        if place != min(model.alternative, len(model.alternatives_) - 1):
+        if model.view or place != min(model.alternative, len(model.alternatives_) - 1):
             with st.container(gap=None):
                 key = ("thumbnail", shown.result.key, shown.numbering, projection.key, place)
                 chart(cache.get(key, partial(_thumbnail, shown, projection, alternative)), f"runner-up-{place}")
                 title = f"{_RELATIONS[model.relations_[place]]}: {counted(alternative.max() + 1, 'cluster')}"
-                use = partial(act, Work.change_settings, alternative=place)
+                use = partial(act, Work.change_settings, alternative=place, view=0)
                 once_button(title, (shown.result.key, place), use, width="stretch")
 
 

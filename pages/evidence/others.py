@@ -54,7 +54,7 @@ def _covers(shown: Shown, projection: Projection) -> None:
     step = choice(st.select_slider, "Covers so far", "covers", min(2, count), options=list(range(count + 1)), width=400)
     labels = np.full(len(prepared.X), -1)
     labels[model.rows_] = np.where((own := covers.labels_of(prepared.X[model.rows_])) < step, own, -1)
-    projection = replace(project(prepared) if projection.landmarks else projection, rows=model.rows_)
+    projection = replace(project(prepared) if projection.map else projection, rows=model.rows_)
     balls = [balls_trace(projection, covers.centres[:step], covers.radii[:step], "Balls")] if step else []
     chart(
         scatter_figure(

@@ -29,7 +29,7 @@ def _balls(shown: Shown, projection: Projection) -> None:
         f"Dropped for too little support: {(groups < 0).sum() or 'none'}. Balls that coincide are a good sign."
     )
     chart(
-        balls_figure(model, project(shown.result.prepared) if projection.landmarks else projection, shown.numbering),
+        balls_figure(model, project(shown.result.prepared) if projection.map else projection, shown.numbering),
         "balls-chart",
     )
 

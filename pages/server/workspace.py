@@ -8,6 +8,7 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 
 from covey.analysis.answer import Answer
+from covey.analysis.changes import what_happened
 from covey.analysis.history import History
 from covey.analysis.outcome import answer_for
 from covey.analysis.run import Result
@@ -28,6 +29,7 @@ class Shown(Answer):
     work: Work = field(default_factory=Work)  # that it was made for
     moved: np.ndarray | None = None  # the rows whose cluster the last change of links changed
     recent_moves: tuple[int, ...] = ()  # how many moved, at each change of links
+    change: str = ""  # what the last one did, in words
 
     def has_the_result_of(self, work: Work) -> bool:
         return (self.work.source, self.work.recipe, self.work.saved) == (work.source, work.recipe, work.saved)
@@ -114,13 +116,13 @@ class Workspace:
         return size
 
 
-def _moves(earlier: Shown | None, answer: Answer) -> tuple[np.ndarray | None, tuple[int, ...]]:
+def _moves(earlier: Shown | None, answer: Answer) -> tuple[np.ndarray | None, tuple[int, ...], str]:
     if earlier is None:
-        return None, ()
+        return None, (), ""
     before, after = earlier.result, answer.result
     if before.key == after.key:
-        return earlier.moved, earlier.recent_moves
+        return earlier.moved, earlier.recent_moves, earlier.change
     if before.prepared.key != after.prepared.key or before.recipe.links == after.recipe.links:
-        return None, ()
+        return None, (), ""
     moved = np.flatnonzero(answer.colour_labels != earlier.colour_labels)
-    return moved, (*earlier.recent_moves, len(moved))[-_RECENT_MOVES:]
+    return moved, (*earlier.recent_moves, len(moved))[-_RECENT_MOVES:], what_happened(earlier, answer)

@@ -1,26 +1,27 @@
 """Steer: these belong together, those don't."""
 
+from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 import streamlit as st
 
 from covey.analysis.aside import with_their_nearest
+from covey.analysis.projection import Projection
 from covey.analysis.rows import row_cells
 from covey.analysis.run import Prepared
-from covey.analysis.steering import next_question
+from covey.analysis.steering import add_links, next_question
 from covey.analysis.way_back import set_aside
 from covey.analysis.work import Work
 from covey.constraints.links import Link
+from covey.data.names import distinct_names
 from covey.errors import CoveyError
-from covey.methods.auto.estimator import Auto
-from covey.methods.base import CentreClusterer, Steerable
+from covey.methods.base import CentreClusterer, Inquiring, Steerable
 from covey.methods.registry import DEFAULT_METHOD, METHODS
-from covey.plots.links import link_traces, question_trace, rings_trace
-from covey.wording import counted
-from pages.server.store import workspace
+from covey.plots.links import link_traces, named_traces, question_trace, rings_trace
 from pages.server.workspace import Shown
-from pages.steer import ask
+from pages.steer import ask, naming, whole
 from pages.steer import links as link_tools
 from pages.widgets.actions import act, act_button, current_work, tell
 from pages.widgets.aside import bring_back_button
@@ -37,21 +38,26 @@ _TOOLS = {
     "together": ":material/link: Together",
     "apart": ":material/link_off: Apart",
     "lasso": ":material/lasso_select: Lasso",
-    "aside": ":material/content_cut: Set aside",
+    "name": ":material/sell: Name",
     "ask": ":material/help: Ask me",
+    "whole": ":material/call_split: Merge or split",
+    "aside": ":material/content_cut: Set aside",
 }
 _HINTS = {
     "together": "Click two points that belong together.",
     "apart": "Click two points that belong apart.",
     "lasso": "Draw around points that belong together.",
+    "name": "Click a point, or draw around several, to say which group they are examples of.",
+    "whole": "Choose a cluster to split, or two to merge.",
     "aside": "Draw around points to leave out of the clustering.",
-    "ask": "Do the two ringed rows belong in the same cluster?",
 }
+_PICKING = {"together": "pair", "apart": "pair", "lasso": "lasso", "name": "rows", "aside": "lasso"}
+_QUESTIONS = {"row": "One row's group", "pair": "Pairs of rows"}
+_MOST_MARKED = 2000  # linked rows that are drawn beside the sample
 
 
 def page() -> None:
-    prepared = current_prepared()
-    _take_picks(prepared)
+    prepared, shown = current_prepared(), None
     with st.sidebar:
         method_controls(prepared)
     try:
@@ -61,11 +67,19 @@ def page() -> None:
         st.error(safe(link_tools.refusal() or error))
         bring_back_button(None)
     else:
-        _steering(prepared, shown)
-    tabs = {"Your links": link_tools.listing, "Link by ID": link_tools.by_id, "Import and export": link_tools.files}
+        _steering(shown)
+    tools = {
+        "Your links": link_tools.listing,
+        "Link by ID": link_tools.by_id,
+        "Names from a column": link_tools.from_column,
+        "Import and export": link_tools.files,
+    }
     if prepared.reference is not None:
-        tabs["Draw from the labels"] = link_tools.drawn
-    lazy_tabs("steer tab", {title: partial(draw, prepared) for title, draw in tabs.items()})
+        tools["Draw from the labels"] = link_tools.drawn
+    tabs = {title: partial(draw, prepared) for title, draw in tools.items()}
+    if shown:
+        tabs["Columns that matter"] = partial(ask.learned_columns, shown)
+    lazy_tabs("steer tab", tabs)
 
 
 def _made_for(prepared: Prepared, tool: str) -> str:
@@ -73,75 +87,93 @@ def _made_for(prepared: Prepared, tool: str) -> str:
     return f"{prepared.key} {tool}"
 
 
-def _take_picks(prepared: Prepared) -> None:
-    space = workspace()
-    tool, shown = space.choices.get("tool", "together"), space.shown
+def _take_picks(shown: Shown, tool: str, drawn: np.ndarray) -> None:
+    """`shown` was on the screen, with the `drawn` rows."""
+    prepared = shown.result.prepared
     picks = new_picks("scatter", _made_for(prepared, tool))
     if not picks:
         return
-    if tool != "aside":
+    if tool == "name":
+        naming.pick_rows(shown, picks[-1])
+    elif tool != "aside":
         for rows in picks:
-            link_tools.add(prepared, partial(_picked, rows, tool))
-    elif shown and shown.has_the_result_of(current_work()):  # the first lasso changes the rows, so it alone counts
-        act(set_aside, shown.result, with_their_nearest(prepared.X, st.session_state.drawn_rows, picks[0]))
+            link_tools.steer(add_links, prepared, [Link(tuple(rows), tool != "apart")])
+    elif shown.has_the_result_of(current_work()):  # the first lasso changes the rows, so it alone counts
+        act(set_aside, shown.result, with_their_nearest(prepared.X, drawn, picks[0]))
     else:
         tell("The clusters had changed since that lasso was drawn, so it did nothing.")
-    st.rerun()
 
 
-def _steering(prepared: Prepared, shown: Shown) -> None:
+def _steering(shown: Shown) -> None:
     headline(shown, lambda: download_labels(shown), cautious=False)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        tool = choice(
-            st.segmented_control,
-            "Tool",
-            "tool",
-            "together",
-            required=True,
-            label_visibility="collapsed",
-            **named(_TOOLS),
-        )
-        st.space("stretch")
-        projection = choose_projection(prepared)
-    st.session_state.drawn_rows = projection.rows
-    links, (left, right) = shown.work.recipe.links, st.columns([2, 1])
-    linked = [row for link in links for row in link.rows]
-    question = next_question(shown.result, shown.work.skipped) if tool == "ask" else None
+    hidden: dict[str, Any] = {"required": True, "label_visibility": "collapsed"}
+    tool = choice(st.segmented_control, "Tool", "tool", "together", **hidden, **named(_TOOLS))
+    left, right = st.container(key="chart-row").columns([2, 1])
+    asked: Sequence[int] = naming.picked_rows(shown) if tool == "name" else ()
+    if tool == "ask":
+        with right:
+            about = choice(st.segmented_control, "Ask about", "question", "row", **hidden, **named(_QUESTIONS))
+        asked = next_question(shown.result, shown.work.skipped, about == "row") or ()
     with left:
-        overlays = link_traces(projection, prepared.X, links)
-        if question:
-            overlays.append(question_trace(projection, prepared.X, question))
-        if shown.moved is not None and len(
-            moved := np.intersect1d(shown.moved, np.append(projection.rows, linked).astype(int))
-        ):
-            overlays.insert(0, rings_trace(projection, prepared.X, moved, "Moved"))
-        picking = {
-            "mode": "lasso" if tool in ("lasso", "aside") else "pair",
-            "confirmed": last_pick(),
-            "made_for": _made_for(prepared, tool),
-        }
-        scatter(
-            shown, projection, overlays, [*linked, *(question or ())], None if tool == "ask" else picking, height=520
-        )
-        scatter_caption(prepared, projection)
+        place = st.container()
+        with st.container(horizontal=True, vertical_alignment="center"):
+            projection = choose_projection(shown.result)
+        with place:
+            _chart(shown, projection, tool, asked)
+        scatter_caption(shown.result.prepared, projection)
     with right:
-        _status(shown, _HINTS[tool] if question or tool != "ask" else "No question is left to ask.", tool == "ask")
+        _status(shown, _hint(tool, asked), tool == "ask")
         ask.doubts(shown)
-        if question:
-            ask.answer_buttons(shown, question)
-            _side_by_side(prepared, shown, question)
-        elif links and len(links[-1].rows) == 2:
-            _side_by_side(prepared, shown, links[-1].rows)
+        _tool_panel(shown, tool, asked)
+        whole.other_view(shown, projection)
+        links = shown.work.recipe.links
+        compared = asked or (links[-1].rows if links and tool in ("together", "apart") else ())
+        if 0 < len(compared) <= 2:
+            _side_by_side(shown, compared)
 
 
-def _picked(rows: list[int], tool: str) -> list[Link]:
-    return [Link(tuple(rows), tool != "apart")]
+def _chart(shown: Shown, projection: Projection, tool: str, asked: Sequence[int]) -> None:
+    prepared, links = shown.result.prepared, shown.work.recipe.links
+    linked = [row for link in links for row in link.rows[:_MOST_MARKED]][-_MOST_MARKED:]
+    overlays = link_traces(projection, prepared.X, links) + named_traces(projection, prepared.X, links)
+    if tool == "name" and len(asked) > 1:
+        overlays.append(rings_trace(projection, prepared.X, np.array(asked), "Picked", 12))
+    elif asked:
+        overlays.append(question_trace(projection, prepared.X, asked) | {"showlegend": False})
+    moved = np.intersect1d([] if shown.moved is None else shown.moved, np.append(projection.rows, linked)).astype(int)
+    if len(moved) and not asked:
+        overlays.insert(0, rings_trace(projection, prepared.X, moved, "Moved"))
+    picking = {"mode": _PICKING.get(tool), "confirmed": last_pick(), "made_for": _made_for(prepared, tool)}
+    take = partial(_take_picks, shown, tool, projection.rows)
+    scatter(shown, projection, overlays, [*linked, *asked], picking if tool in _PICKING else None, 500, take)
+
+
+def _hint(tool: str, asked: Sequence[int]) -> str:
+    if tool == "name" and asked:
+        return "Which group is this row in?" if len(asked) == 1 else f"Which group are these {len(asked):,} rows in?"
+    if tool != "ask":
+        return _HINTS[tool]
+    questions = (
+        "No question is left to ask.",
+        "Which group is the ringed row in?",
+        "Do the two ringed rows belong in the same cluster?",
+    )
+    return questions[len(asked)]
+
+
+def _tool_panel(shown: Shown, tool: str, asked: Sequence[int]) -> None:
+    if tool == "whole":
+        whole.merge_and_split(shown)
+    elif asked and tool == "name":
+        naming.name_buttons(shown, asked, "Cancel", partial(naming.pick_rows, shown, []))
+    elif asked:
+        ask.answer_buttons(shown, tuple(asked))
 
 
 def _status(shown: Shown, hint: str, is_asking: bool) -> None:
     refusal, model = link_tools.refusal(), shown.result.fitted
     with st.container():
-        if not isinstance(model, Auto if is_asking else Steerable):
+        if not isinstance(model, Inquiring if is_asking else Steerable):
             st.warning(f"{model.title} cannot {'ask questions' if is_asking else 'use links'}.")
             _offer_switch()
         elif refusal:
@@ -149,12 +181,8 @@ def _status(shown: Shown, hint: str, is_asking: bool) -> None:
         elif isinstance(model, CentreClusterer) and model.has_torn_rows():
             st.warning(f"{model.title} cannot fit round clusters to every link, so a linked row moved alone.")
             _offer_switch()
-        elif shown.moved is not None:
-            st.success(
-                f"**{counted(len(shown.moved), 'row')} moved.** {hint}"
-                if len(shown.moved)
-                else f"**No row moved.** {hint}"
-            )
+        elif shown.change:
+            st.success(f"**{safe(shown.change)}**  \n{hint}")
         else:
             st.info(hint)
 
@@ -164,10 +192,11 @@ def _offer_switch() -> None:
     act_button(f"Switch to {title}", Work.use_method, DEFAULT_METHOD, type="primary")
 
 
-def _side_by_side(prepared: Prepared, shown: Shown, rows: tuple[int, ...]) -> None:
+def _side_by_side(shown: Shown, rows: Sequence[int]) -> None:
+    prepared = shown.result.prepared
     cells = row_cells(prepared, np.array(rows), 60)
     names = cells.iloc[:, 0] if prepared.column_with("id") else "Row " + cells.iloc[:, 0]
-    table = cells.iloc[:, 1:].T.set_axis([names[0], names[1] + " " * (names[0] == names[1])], axis=1)
+    table = cells.iloc[:, 1:].T.set_axis(distinct_names(names.tolist()), axis=1)
     table.loc["(now in)"] = [shown.short_name(shown.labels[row]) for row in rows]
     st.dataframe(
         table.iloc[np.roll(np.arange(len(table)), 1)],

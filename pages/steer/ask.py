@@ -1,39 +1,49 @@
-"""Ask me: Covey picks the pair, and the user answers."""
+"""Ask me: Covey picks a row or a pair, the user answers, and Covey says what it has learned."""
 
 from functools import partial
 
+import pandas as pd
 import streamlit as st
 
+from covey.analysis.changes import telling_columns
 from covey.analysis.steering import name_of_row
 from covey.analysis.work import Work
 from covey.constraints.links import Link
-from covey.methods.auto.estimator import Auto
+from covey.methods.base import Inquiring
 from pages.server.workspace import Shown
 from pages.steer import links as link_tools
+from pages.steer.naming import name_buttons
 from pages.widgets.actions import act, once_button
+from pages.widgets.controls import plain_table
 from pages.widgets.text import safe
 
 _QUIET_ANSWERS = 4
 _FEW_ROWS = 0.01
 
 
-def answer_buttons(shown: Shown, pair: tuple[int, int]) -> None:
-    def answer(together: bool) -> None:
-        link_tools.add(shown.result.prepared, lambda: [Link(pair, together)])
+def answer_buttons(shown: Shown, rows: tuple[int, ...]) -> None:
+    """For a question about one row, or about a pair."""
 
-    question = shown.result.prepared.key, pair
-    with st.container(horizontal=True, gap="xsmall"):
-        once_button("Same", question, partial(answer, True), type="primary")
-        once_button("Different", question, partial(answer, False), type="primary")
-        once_button("Not sure", question, partial(act, Work.skip, pair))
+    def answer(together: bool) -> None:
+        link_tools.add(shown.result.prepared, lambda: [Link(rows, together)])
+
+    question, skip = (shown.result.prepared.key, rows), partial(act, Work.skip, (rows[0], rows[-1]))
+    if len(rows) == 1:
+        name_buttons(shown, rows, "Not sure", skip)
+    else:
+        with st.container(horizontal=True, gap="xsmall"):
+            once_button("Same", question, partial(answer, True), type="primary")
+            once_button("Different", question, partial(answer, False), type="primary")
+            once_button("Not sure", question, skip)
     recent = shown.recent_moves[-_QUIET_ANSWERS:]
-    if len(recent) == _QUIET_ANSWERS and max(recent) <= _FEW_ROWS * len(shown.labels):
+    is_all_named = len(rows) > 1 or len(shown.own_names) == shown.result.k
+    if is_all_named and len(recent) == _QUIET_ANSWERS and max(recent) <= _FEW_ROWS * len(shown.labels):
         st.caption(f"The last {_QUIET_ANSWERS} answers changed almost nothing, so you can stop here.")
 
 
 def doubts(shown: Shown) -> None:
     model = shown.result.fitted
-    if isinstance(model, Auto) and len(model.doubted_):
+    if isinstance(model, Inquiring) and len(model.doubted_):
         a, b = (name_of_row(shown.result.prepared, row) for row in model.doubted_[-1])
         more = f" and {len(model.doubted_) - 1} more" * (len(model.doubted_) > 1)
         st.caption(
@@ -41,3 +51,19 @@ def doubts(shown: Shown) -> None:
                 f"⚠ Your other answers speak against the link of {a} with {b}{more}. It holds, but moves no other rows."
             )
         )
+
+
+def learned_columns(shown: Shown) -> None:
+    model = shown.result.fitted
+    if not isinstance(model, Inquiring) or not shown.result.recipe.links:
+        st.caption(
+            "Name or link some rows with Auto as the method, and Covey learns which columns tell your groups apart."
+        )
+        return
+    st.caption(
+        "Columns in which the rows of each of your groups are alike count for more where Covey draws new borders."
+    )
+    weights = telling_columns(shown.result.prepared, model.column_weights())
+    bar = st.column_config.ProgressColumn(min_value=0, max_value=1, format="percent", step=0.01, width=260)
+    table = pd.DataFrame({"Column": list(weights), "Weight": list(weights.values())})
+    plain_table(table, column_config={"Weight": bar}, width=560)

@@ -5,24 +5,31 @@ from collections.abc import Callable, Sequence
 import pandas as pd
 import streamlit as st
 
+from covey.analysis.link_files import naming_columns, read_links
 from covey.analysis.rows import ids_of, rows_with_ids
 from covey.analysis.run import Prepared
-from covey.analysis.steering import add_links, read_links, relink
+from covey.analysis.steering import add_links, name_from_column, relink
 from covey.analysis.way_back import waiting_links
+from covey.analysis.work import Work
 from covey.constraints.links import Link, random_links
 from covey.errors import CoveyError
 from covey.export.links import write_links
 from covey.wording import counted, listed
 from pages.server.store import workspace
 from pages.widgets.actions import act, act_button, attempt, current_work
-from pages.widgets.controls import control, editable_table, uploader
+from pages.widgets.controls import choice, control, editable_table, uploader
 from pages.widgets.downloads import download
 
 
 def add(prepared: Prepared, make: Callable[[], Sequence[Link]], kept: tuple[Link, ...] | None = None) -> None:
     """Links that cannot hold are refused whole, and the result stays."""
+    steer(lambda work: add_links(work, prepared, make(), kept))
+
+
+def steer(action: Callable[..., Work], *arguments: object) -> None:
+    """Like `act`, but a refusal is shown beside the chart."""
     try:
-        attempt(lambda work: add_links(work, prepared, make(), kept))
+        attempt(action, *arguments)
     except CoveyError as error:
         st.session_state.refusal = _situation(), f"Not added. {error}"
 
@@ -50,14 +57,13 @@ def listing(prepared: Prepared) -> None:
     if not links:
         return
     ids = iter(ids_of(prepared, [row for link in links for row in link.rows[:2]]))
-    rows = [
-        (
-            False,
-            "Together" if link.together else "Apart",
-            listed([next(ids), next(ids), *[f"{len(link.rows) - 2:,} more"] * (len(link.rows) > 2)]),
-        )
-        for link in links
-    ]
+    rows = []
+    for link in links:
+        shown = [next(ids) for _ in link.rows[:2]]
+        if len(link.rows) > 2:
+            shown.append(f"{len(link.rows) - 2:,} more")
+        kind = f"Named {link.name}" if link.name else "Together" if link.together else "Apart"
+        rows.append((False, kind, listed(shown)))
 
     def delete(row: int, *_: object) -> None:
         act(lambda work: relink(work, prepared, tuple(link for link in work.recipe.links if link != links[row])))
@@ -87,9 +93,25 @@ def by_id(prepared: Prepared) -> None:
         st.form_submit_button("Keep apart", on_click=link, args=(False,))
 
 
+def from_column(prepared: Prepared) -> None:
+    columns = naming_columns(prepared)
+    if not columns:
+        st.caption(
+            "If a column holds the group of some rows and is blank in the rest, it can name them. None does here."
+        )
+        return
+    st.caption("The filled cells name their rows, and Covey works out the group of the blank ones.")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        column = choice(st.selectbox, "Partly filled column", "naming column", columns[0], options=columns, width=320)
+        st.button("Use its names", on_click=steer, args=(name_from_column, prepared, column))
+
+
 def files(prepared: Prepared) -> None:
     links = current_work().recipe.links
-    st.caption("A CSV of three columns: two row IDs (row numbers, if the table has no ID), and “together” or “apart”.")
+    st.caption(
+        "A CSV of three columns: two row IDs (row numbers, if the table has no ID), and “together” or “apart”. "
+        "To name a row, give its ID, the name, and “named”."
+    )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         uploader(
             "Add links from a file",

@@ -3,6 +3,7 @@
 const HIT_PIXELS = 14;
 const DOUBLE_CLICK_MS = 400;
 const DRAG_PIXELS = 5;
+const NARROW_PIXELS = 560;
 
 class Chart {
   constructor(parent) {
@@ -36,19 +37,21 @@ class Chart {
     await loadPlotly(data.plotly);
     const style = getComputedStyle(this.frame);
     const text = data.figure.replaceAll(`"${data.ink}"`, JSON.stringify(style.color));
-    const dragmode = { lasso: "lasso", brush: false, place: false }[data.picking?.mode] ?? "zoom";
+    const dragmode = { lasso: "lasso", rows: "lasso", brush: false, place: false }[data.picking?.mode] ?? "zoom";
     this.brush?.paint();
-    if (data !== this.data || text + dragmode === this.drawn) return;
+    if (data !== this.data || text + dragmode + this.isNarrow === this.drawn) return;
     const isNew = !this.drawn;
-    this.drawn = text + dragmode;
+    this.drawn = text + dragmode + this.isNarrow;
     const figure = JSON.parse(text);
     figure.layout.font.family = style.fontFamily;
     figure.layout.modebar = { bgcolor: "rgba(0,0,0,0)", color: "#8889", activecolor: style.color };
     Object.assign(figure.layout, { width: this.frame.clientWidth, dragmode });
+    if (this.isNarrow && figure.layout.showlegend && figure.layout.margin.r > 100) putLegendBelow(figure.layout);
     const before = this.plot._fullLayout;
     if (figure.layout.uirevision && figure.layout.uirevision === before?.uirevision) {
       // Even a chart that was never zoomed must not shift under the pointer when marks are added.
       for (const name of ["xaxis", "yaxis"]) figure.layout[name].range = [...before[name].range];
+      this.bringIntoView(figure);
     }
     for (const trace of figure.data) if (trace.type === "scattergl") trace.type = "scatter";
     this.whole = figure.data;
@@ -71,8 +74,31 @@ class Chart {
     this.frame.dataset.paints = Number(this.frame.dataset.paints ?? 0) + 1;
   }
 
+  get isNarrow() {
+    return this.frame.clientWidth < NARROW_PIXELS;
+  }
+
+  // A new question whose rows are outside the zoom widens it, so that the user sees what is asked.
+  bringIntoView({ data, layout }) {
+    const focus = data.find((trace) => trace.meta === "focus");
+    const asked = JSON.stringify([focus?.x, focus?.y]);
+    if (focus && asked !== this.asked) {
+      for (const [name, values] of [["xaxis", focus.x], ["yaxis", focus.y]]) {
+        const axis = this.plot._fullLayout[name];
+        const [places, [low, high]] = [[...decoded(values)], axis.range.map((end) => axis.r2l(end))];
+        const [least, most] = [Math.min(low, ...places), Math.max(high, ...places)];
+        if (least === low && most === high) continue;
+        const margin = (most - least) * 0.08;
+        layout[name].range = [least < low ? least - margin : low, most > high ? most + margin : high].map((end) => axis.l2r(end));
+        layout[name].uirevision = this.widenings = (this.widenings ?? 0) + 1;
+      }
+    }
+    this.asked = asked;
+  }
+
   fitWidth() {
     const width = this.frame.clientWidth;
+    if (width && this.drawn && !this.drawn.endsWith(this.isNarrow)) return this.draw(this.data);
     if (width && this.plot._fullLayout && width !== this.plot._fullLayout.width) Plotly.relayout(this.plot, { width });
   }
 
@@ -98,6 +124,9 @@ class Chart {
       if (color !== current) pen.fillStyle = pen.strokeStyle = current = color;
       pen.globalAlpha = trace.marker.opacity;
       paintMark(pen, x, y, trace.marker);
+    }
+    if (this.data.details[0]?.endsWith('"are_names":true}')) {
+      paintNames(pen, [...this.marks()], (row) => this.cellsOf(row)[0][1], getComputedStyle(this.frame), this.plot._fullLayout);
     }
     this.hold(this.first);
     this.brush?.paint();
@@ -138,11 +167,12 @@ class Chart {
     if (!press || press.button || !this.data.picking || this.brush || press.target.closest(".legend, .modebar")) return;
     if (Math.hypot(press.clientX - event.clientX, press.clientY - event.clientY) > DRAG_PIXELS) return;
     if (this.data.picking.mode === "place") return this.pick(this.placeOf(press));
-    const mark = this.data.picking.mode === "pair" ? this.nearestMark(press) : null;
+    const mark = ["pair", "rows"].includes(this.data.picking.mode) ? this.nearestMark(press) : null;
     const isDouble = !mark && press.timeStamp - this.lastMiss < DOUBLE_CLICK_MS;
     this.lastMiss = mark ? undefined : press.timeStamp;
     if (isDouble) Plotly.relayout(this.plot, { "xaxis.autorange": true, "yaxis.autorange": true });
     if (!mark) return;
+    if (this.data.picking.mode === "rows") return this.pick([mark.row]);
     if (this.first === null) return this.hold(mark.row);
     this.pick([this.first, mark.row]);
     this.hold(null);
@@ -162,7 +192,7 @@ class Chart {
     const { x, y } = selection.lassoPoints;
     const outline = x.map((each, corner) => [xaxis.d2p(each) + xaxis._offset, yaxis.d2p(y[corner]) + yaxis._offset]);
     const rows = [...this.marks()].filter((mark) => isInside(outline, mark.x, mark.y)).map((mark) => mark.row);
-    if (rows.length > 1) this.pick(rows);
+    if (rows.length > (this.data.picking.mode === "rows" ? 0 : 1)) this.pick(rows);
     Plotly.update(this.plot, { selectedpoints: null }, { selections: [] });
   }
 
@@ -177,7 +207,7 @@ class Chart {
       if (!this.parsed?.has(text)) this.parsed = new Map(this.data.details.map((each) => [each, JSON.parse(each)]));
       const { rows, columns } = this.parsed.get(text);
       const place = rows.indexOf(row);
-      if (place >= 0) return columns.map(([name, cells]) => `${name}: ${cells[place]}`);
+      if (place >= 0) return columns.map(([name, cells]) => [name, cells[place]]);
     }
     return [];
   }
@@ -187,12 +217,17 @@ class Chart {
     this.tip.hidden = !mark;
     if (!mark) return;
     const cluster = new DOMParser().parseFromString(mark.trace.name, "text/html").body.textContent;
-    const [first, ...rest] = this.cellsOf(mark.row);
+    const [first, ...rest] = this.cellsOf(mark.row).map((cell) => cell.join(": "));
     this.tip.textContent = [`${first} · ${cluster}`, ...rest].join("\n");
     const left = mark.x + 16 + this.tip.offsetWidth > this.frame.clientWidth ? mark.x - 16 - this.tip.offsetWidth : mark.x + 16;
     this.tip.style.left = `${left}px`;
     this.tip.style.top = `${Math.max(0, Math.min(mark.y - 12, this.frame.clientHeight - this.tip.offsetHeight))}px`;
   }
+}
+
+function putLegendBelow(layout) {
+  Object.assign(layout.margin, { l: 40, r: 8, b: 130 });
+  Object.assign(layout.legend, { orientation: "h", x: 0, y: 0, yref: "container", yanchor: "bottom", maxheight: 80 });
 }
 
 export default function ({ parentElement, data, setStateValue }) {

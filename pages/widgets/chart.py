@@ -1,6 +1,6 @@
 """Draw a plotly figure in a component that keeps its zoom."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,6 @@ from streamlit.runtime import Runtime
 
 from covey.plots.style import INK
 from pages.server.routes import PLOTLY_PATH
-from pages.widgets.actions import tell
 
 
 @cache
@@ -23,10 +22,17 @@ def _component(runtime: Runtime) -> Any:
     return st.components.v2.component("chart", js=script, isolate_styles=False)
 
 
-def chart(figure: go.Figure, key: str, details: Sequence[str] = (), picking: dict[str, Any] | None = None) -> None:
+def chart(
+    figure: go.Figure,
+    key: str,
+    details: Sequence[str] = (),
+    picking: dict[str, Any] | None = None,
+    on_picks: Callable[[], None] = lambda: None,
+) -> None:
     """`details` holds what to show of a row under the pointer.
 
-    With `picking`, the chart reports what its "mode" says: a "pair" or "lasso" of rows, a "place" or a "brush" stroke.
+    With `picking`, the chart reports what its "mode" says: a "pair" or "lasso" of rows, "rows" by a click or a lasso,
+    a "place" or a "brush" stroke. `on_picks` is called before the page is next drawn.
     """
     data = {
         "figure": figure.to_json(validate=False),
@@ -36,7 +42,7 @@ def chart(figure: go.Figure, key: str, details: Sequence[str] = (), picking: dic
         "ink": INK,
         "plotly": PLOTLY_PATH,
     }
-    _component(Runtime.instance())(key=key, data=data, on_picks_change=lambda: None)
+    _component(Runtime.instance())(key=key, data=data, on_picks_change=on_picks)
 
 
 def new_picks(key: str, made_for: str) -> list[list[Any]]:
@@ -50,9 +56,7 @@ def new_picks(key: str, made_for: str) -> list[list[Any]]:
         st.session_state.last_pick = fresh[-1]["number"]
     kept = [pick["values"] for pick in fresh if pick["made_for"] == made_for]
     if len(kept) < len(fresh):
-        tell("That click was made on a chart that has since changed, so it did nothing.")
-        if not kept:
-            st.rerun()
+        st.toast("That click was made on a chart that has since changed, so it did nothing.", duration="long")
     return kept
 
 

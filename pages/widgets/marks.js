@@ -44,6 +44,23 @@ function paintMark(pen, x, y, { symbol, size }) {
   symbol === "x" || symbol.endsWith("open") ? pen.stroke() : pen.fill();
 }
 
+// A name is left out where it would cover another. Zooming in makes room for it.
+function paintNames(pen, marks, nameOf, style, { xaxis }) {
+  Object.assign(pen, { globalAlpha: 0.85, fillStyle: style.color, font: `11px ${style.fontFamily}`, textBaseline: "middle" });
+  const taken = [];
+  for (const { x, y, row } of marks.sort((a, b) => a.row - b.row)) {
+    const name = nameOf(row).slice(0, 24);
+    const { width } = pen.measureText(name);
+    const left = [x + 7, x - 7 - width].find((start) => {
+      const isClear = taken.every((box) => Math.abs(box.y - y) > 12 || start > box.right + 4 || start + width < box.left - 4);
+      return isClear && start >= xaxis._offset && start + width <= xaxis._offset + xaxis._length;
+    });
+    if (left === undefined) continue;
+    taken.push({ left, right: left + width, y });
+    pen.fillText(name, left, y);
+  }
+}
+
 function isInside(polygon, x, y) {
   let inside = false;
   polygon.forEach(([ax, ay], corner) => {

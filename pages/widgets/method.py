@@ -22,7 +22,7 @@ def method_controls(prepared: Prepared) -> None:
     st.caption(method.summary)
     declared, published = parameters_of(method), published_settings(method)
     for name, each in declared.items():
-        if not each.rare:
+        if each.has_control and not each.rare:
             _setting_control(name, each, prepared)
     if published:
         is_published = all(

@@ -1,16 +1,16 @@
 """The scatter plot of the current table, and the choice of its view."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import streamlit as st
 
 from covey.analysis.cache import cache
-from covey.analysis.projection import Projection, axes_of, is_flat, map_axes, project
-from covey.analysis.rows import row_cells
-from covey.analysis.run import Prepared
+from covey.analysis.projection import FEWEST_MAPPED, Projection, axes_of, default_view, is_flat, map_axes, project
+from covey.analysis.rows import has_named_rows, row_cells
+from covey.analysis.run import Prepared, Result
 from covey.plots.scatter import scatter_figure
 from covey.plots.style import Trace
 from pages.server.workspace import Shown
@@ -21,21 +21,24 @@ from pages.widgets.text import safe
 
 _HOVER_COLUMNS = 8
 _MOST_AXES = 1000
+_MOST_LABELLED = 300  # rows
 
 
-def choose_projection(prepared: Prepared) -> Projection:
+def choose_projection(result: Result) -> Projection:
     """Draws its controls in the current container."""
+    prepared = result.prepared
     columns, view, pair = list(axes_of(prepared))[:_MOST_AXES], "", ()
     if not is_flat(prepared):
         views = {"map": "Map"} if map_axes(prepared) else {}
+        views |= {"neighbours": "Neighbours"} if len(prepared.X) >= FEWEST_MAPPED and prepared.X.shape[1] > 1 else {}
         views |= {"pca": "Overview"} | ({"pair": "Two columns"} if len(columns) > 1 else {})
-        views |= {"tsne": "t-SNE"} if len(prepared.X) >= 10 and prepared.X.shape[1] > 1 else {}
+        first = wait_for("view", prepared.key, lambda: default_view(result))
         hidden = {"label_visibility": "collapsed"}
         view = choice(
             st.segmented_control,
             "View",
-            "view on a map" if "map" in views else "view",
-            next(iter(views)),
+            f"view from {first}",
+            first,
             required=True,
             **named(views),
             **hidden,
@@ -55,8 +58,10 @@ def scatter(
     also: Sequence[int] = (),
     picking: dict[str, Any] | None = None,
     height: int = 470,
+    on_picks: Callable[[], None] = lambda: None,
 ) -> None:
-    prepared, extra = shown.result.prepared, np.setdiff1d(np.array(also, int), projection.rows)
+    prepared = shown.result.prepared
+    extra = np.setdiff1d(np.append(also, projection.missed_rows(shown.result.labels)).astype(int), projection.rows)
     figure = scatter_figure(
         projection,
         prepared.X,
@@ -67,7 +72,7 @@ def scatter(
         extra,
     )
     details = [cache.get(("details", projection.key), lambda: _details(prepared, projection.rows))]
-    chart(figure, "scatter", details + ([_details(prepared, extra)] if len(extra) else []), picking)
+    chart(figure, "scatter", details + ([_details(prepared, extra)] if len(extra) else []), picking, on_picks)
 
 
 def scatter_caption(prepared: Prepared, projection: Projection, *more: str) -> None:
@@ -85,4 +90,5 @@ def _shortened(name: str) -> str:
 def _details(prepared: Prepared, rows: np.ndarray) -> str:
     cells = row_cells(prepared, rows, _HOVER_COLUMNS)
     columns = [(name[:30], values.str.slice(0, 40).tolist()) for name, values in cells.items()]
-    return json.dumps({"rows": rows.tolist(), "columns": columns}, separators=(",", ":"))
+    are_names = len(prepared.X) <= _MOST_LABELLED and has_named_rows(prepared)
+    return json.dumps({"rows": rows.tolist(), "columns": columns, "are_names": are_names}, separators=(",", ":"))

@@ -9,6 +9,7 @@ import numpy as np
 
 from covey.constraints.links import Link
 from covey.errors import CoveyError
+from covey.methods.kmeans import MOST_ON_A_SLIDER
 from covey.methods.neighbours import nearest_of
 from covey.methods.registry import METHODS
 from covey.parameters import parameters_of
@@ -48,7 +49,7 @@ def setting_aside(recipe: "Recipe", count: int, is_dropped: np.ndarray) -> "Reci
     is_aside[kept_rows(recipe.aside, count)[~is_dropped]] = False
     places = np.where(is_dropped, -1, np.cumsum(~is_dropped) - 1)
     links = [moved_link(link, places) for link in recipe.links]
-    return replace(recipe, aside=rows_text(is_aside), links=tuple(link for link in links if len(link.rows) > 1))
+    return replace(recipe, aside=rows_text(is_aside), links=tuple(link for link in links if link.says_something))
 
 
 def keeping_the_rest(recipe: "Recipe", labels: np.ndarray, is_dropped: np.ndarray) -> "Recipe":
@@ -58,7 +59,7 @@ def keeping_the_rest(recipe: "Recipe", labels: np.ndarray, is_dropped: np.ndarra
         return recipe
     if left < 2 and not method.finds_k:
         return recipe
-    return replace(recipe, settings=recipe.settings | {"n_clusters": min(left, 60) if left > 1 else 0})
+    return replace(recipe, settings=recipe.settings | {"n_clusters": min(left, MOST_ON_A_SLIDER) if left > 1 else 0})
 
 
 def with_their_nearest(X: np.ndarray, drawn: np.ndarray, rows: list[int]) -> np.ndarray:

@@ -41,6 +41,9 @@ def describe(recipe: Recipe) -> str:
     declared = parameters_of(method)
     parts = [method.title]
     for name, value in recipe.settings.items():
+        if not declared[name].has_control:
+            parts.append(f"another {declared[name].label.lower()}")
+            continue
         values = value if isinstance(value, tuple | list) else [value]
         titles = [str(declared[name].options.get(each, each)) for each in values]
         parts.append(f"{declared[name].label.lower()}: {listed(titles, 12) if titles else 'none'}")

@@ -1,11 +1,13 @@
 """A name belongs to the rows that were given it, and shows on whichever cluster they make up."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from covey.analysis.aside import marked_rows, rows_text
+from covey.constraints.links import Link, by_kind
 from covey.errors import CoveyError
 
 MOST_NAMES = 500
@@ -50,6 +52,14 @@ def names_by_number(names: Sequence[Name], labels: np.ndarray) -> dict[int, str]
         for number, (similarity, name) in closest.items()
         if name.text and (similarity >= _SAME_CLUSTER or not _has_a_rival(name, inside[number], len(labels)))
     }
+
+
+def names_of_examples(links: Sequence[Link], labels: np.ndarray) -> dict[int, str]:
+    """A cluster takes the name of its named rows. Where a method ignores them, it must have all of one and no other."""
+    named = by_kind([link for link in links if link.name]).named
+    found = set(zip(labels[list(named)].tolist(), named.values(), strict=True))
+    numbers, names = Counter(number for number, _ in found), Counter(name for _, name in found)
+    return {number: name for number, name in found if number >= 0 and numbers[number] == names[name] == 1}
 
 
 def _has_a_rival(name: Name, others: Sequence[Name], count: int) -> bool:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from covey.analysis.answer import Answer
-from covey.analysis.names import names_by_number
+from covey.analysis.names import names_by_number, names_of_examples
 from covey.analysis.numbering import Numbering, matched_numbers, numbering_by
 from covey.analysis.recipe import Recipe
 from covey.analysis.run import Result, run
@@ -24,9 +24,10 @@ def answer_for(work: Work, result: Result, earlier: Answer | None = None) -> Ans
     if numbering is None or len(numbering.colours) != result.k:
         numbering = numbering_after(result, earlier)
     unnamed = Answer.numbered(result, numbering)
-    if not work.names:
-        return unnamed
-    return Answer.numbered(result, numbering, names_by_number(work.names, unnamed.all_labels()))
+    names = names_by_number(work.names, unnamed.all_labels()) if work.names else {}
+    examples = names_of_examples(result.recipe.links, unnamed.labels)
+    names = {number: name for number, name in names.items() if name not in examples.values()} | examples
+    return Answer.numbered(result, numbering, names) if names else unnamed
 
 
 def numbering_after(result: Result, earlier: Answer | None) -> Numbering:

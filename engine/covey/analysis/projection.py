@@ -3,22 +3,25 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.spatial.distance import cdist
+from scipy.spatial import KDTree
 from sklearn.utils.extmath import randomized_svd
 
 from covey.analysis.cache import cache
-from covey.analysis.run import Prepared
+from covey.analysis.neighbour_map import NeighbourMap, neighbour_map
+from covey.analysis.run import Prepared, Result, recommended_fit
 from covey.data.kinds.base import Axis
 from covey.data.matrix import sample_rows
-from covey.progress import report
 
 DRAWN_ROWS = 10_000
-TSNE_ROWS = 2000
+FEWEST_MAPPED = 30
+_LEAST_MARKS = 30  # of each cluster
+_JUDGED_ROWS = 2000
+_MIXED = 0.1  # the share of a row's neighbours on the plane that are of another cluster, from which it hides the groups
 
 
 @dataclass(frozen=True, eq=False)
 class Projection:
-    """Two features, two principal components, or else (for t-SNE) the places of some of the rows."""
+    """Two features, two principal components, or a neighbour map."""
 
     key: str
     rows: np.ndarray  # those that are drawn
@@ -28,15 +31,41 @@ class Projection:
     components: np.ndarray | None = None  # columns by 2
     axes: tuple[Axis, ...] = ()  # where it shows features as they are, in their own units
     spans: tuple[tuple[float, float], ...] = ()  # the least and the most on each of those
-    landmarks: tuple[np.ndarray, np.ndarray] | None = None  # rows of the matrix, and their places
+    map: NeighbourMap | None = None  # distances on it mean nothing, so no ball can be drawn
+    known: tuple[np.ndarray, np.ndarray] | None = None  # rows in order, and where they lie
     aspect: float | None = 1.0  # the length of a unit of y over that of x, if it is fixed
+
+    @property
+    def has_one_axis(self) -> bool:
+        return len(self.axes) == 1
 
     def thinned(self, most: int) -> "Projection":
         return replace(self, rows=self.rows[sample_rows(len(self.rows), most)])
 
+    def missed_rows(self, labels: np.ndarray) -> np.ndarray:
+        """Further rows to draw, so that every cluster has some marks however small it is."""
+        if len(self.rows) == len(labels):
+            return self.rows[:0]
+        is_thin = np.bincount(labels[self.rows] + 1, minlength=labels.max() + 2) < _LEAST_MARKS
+        rows = np.flatnonzero(is_thin[labels + 1])
+        rows = rows[np.argsort(labels[rows], kind="stable")]
+        turns = np.arange(len(rows)) - np.searchsorted(labels[rows], labels[rows])
+        return np.sort(rows[np.argsort(turns, kind="stable")[: min((turns < _LEAST_MARKS).sum(), DRAWN_ROWS // 4)]])
+
+    def flatten_rows(self, X: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Of the table that it was made for."""
+        if self.known is None:
+            return self.flatten(X[rows])
+        known_rows, known_places = self.known
+        found = np.searchsorted(known_rows, rows).clip(max=len(known_rows) - 1)
+        places, is_new = known_places[found], known_rows[found] != rows
+        if is_new.any():
+            places[is_new] = self.flatten(X[rows[is_new]])
+        return places
+
     def flatten(self, X: np.ndarray) -> np.ndarray:
-        if self.landmarks is not None:
-            return self.landmarks[1][cdist(X, self.landmarks[0]).argmin(axis=1)]
+        if self.map:
+            return self.map.place(X)
         if self.axes:
             flat = [axis.flatten(X) for axis in self.axes]
             return np.column_stack([*flat, np.zeros(len(X))][:2])
@@ -73,15 +102,33 @@ def map_axes(prepared: Prepared) -> tuple[str, ...]:
     return tuple(title for title, axis in axes_of(prepared).items() if axis.is_bearing)[:2]
 
 
+def default_view(result: Result) -> str:
+    """It goes by Auto's groups before any link, so the picture stays still while the user steers."""
+    prepared, plain = result.prepared, replace(result.recipe, links=())
+    return cache.get(("view", prepared.key), lambda: view_for(prepared, recommended_fit(prepared, plain).labels_))
+
+
+def view_for(prepared: Prepared, labels: np.ndarray) -> str:
+    """The neighbour map, where the first two principal components would pile the clusters on each other."""
+    if is_flat(prepared) or map_axes(prepared):
+        return "map"
+    if len(labels) < FEWEST_MAPPED:
+        return "pca"
+    plane = project(prepared, "pca").thinned(_JUDGED_ROWS)
+    places, own = plane.flatten_rows(prepared.X, plane.rows), labels[plane.rows]
+    near = KDTree(places).query(places, 4)[1][:, 1:]
+    return "neighbours" if (own[near] != own[:, None]).mean() > _MIXED else "pca"
+
+
 def project(prepared: Prepared, view: str = "", pair: tuple[str, ...] = ()) -> Projection:
-    """`view` is "map", "pca", "pair" or "tsne"; by default the first that applies. A flat table is drawn as it is."""
+    """`view` is "map", "pca", "pair" or "neighbours"; by default the first that applies. A flat table is as it is."""
     if is_flat(prepared):
         view, pair = "pair", tuple(axes_of(prepared))
     elif view in ("", "map"):
         pair = map_axes(prepared)
         view = "pair" if pair else "pca"
     key = f"{prepared.key} {view} {pair if view == 'pair' else ''}"
-    makers = {"pca": _principal, "tsne": _tsne, "pair": lambda prepared, key: _pair(prepared, key, pair)}
+    makers = {"pca": _principal, "neighbours": _mapped, "pair": lambda prepared, key: _pair(prepared, key, pair)}
     return cache.get(("projection", key), lambda: makers[view](prepared, key))
 
 
@@ -127,16 +174,11 @@ def _principal(prepared: Prepared, key: str) -> Projection:
     caption = (
         f"This flat view (PCA) hides {max(0, 1 - shares.sum()):.0%} of the spread, so clusters may seem to overlap."
     )
-    return Projection(key, rows, (first, second), caption, origin, axes)
+    return Projection(key, rows, (first, second), caption, origin, axes, known=(rows, centred @ axes))
 
 
-def _tsne(prepared: Prepared, key: str) -> Projection:
-    from sklearn.manifold import TSNE  # slow to import, and rarely needed
-
-    report("Laying out the rows with t-SNE", 0.3)
-    rows = sample_rows(len(prepared.X), TSNE_ROWS)
-    X = prepared.X[rows]
-    scaled = (X - X.mean(axis=0)) / (X.std(axis=0).max() or 1)
-    layout = TSNE(perplexity=min(30, (len(X) - 1) / 3), max_iter=500, angle=0.7, random_state=0).fit_transform(scaled)
-    caption = "t-SNE keeps neighbours together. The sizes of groups and the distances between them mean nothing."
-    return Projection(key, rows, ("t-SNE 1", "t-SNE 2"), caption, X[0], landmarks=(X, layout.astype(float)))
+def _mapped(prepared: Prepared, key: str) -> Projection:
+    rows = sample_rows(len(prepared.X), DRAWN_ROWS)
+    found = neighbour_map(prepared.X[rows])
+    caption = "Similar rows lie together on this map. The sizes of groups and the distances between them mean nothing."
+    return Projection(key, rows, ("", ""), caption, found.origin, map=found, known=(rows, found.drawn), aspect=None)

@@ -66,7 +66,7 @@ def recipe_from(plain: dict[str, Any]) -> Recipe:
     declared = parameters_of(method_named(recipe.method))
     for name, value in settings.items():
         declared[name].check(name, value)
-    if any(len(link.rows) < 2 or not 0 <= min(link.rows) <= max(link.rows) < MOST_ROWS for link in recipe.links):
+    if any(not link.says_something or not 0 <= min(link.rows) <= max(link.rows) < MOST_ROWS for link in recipe.links):
         raise ValueError
     if not 0 <= recipe.seed < 2**63 or plain.keys() - vars(recipe).keys():
         raise ValueError

@@ -42,6 +42,14 @@ def _take(column: pa.ChunkedArray, rows: np.ndarray) -> pd.Series:
     return as_text(column.take(rows)).to_pandas()
 
 
+def has_named_rows(prepared: Prepared) -> bool:
+    """Whether the IDs are names, like Peru, and not codes like C00502."""
+    if not prepared.column_with("id"):
+        return False
+    ids = pd.Series(ids_of(prepared, range(min(len(prepared.X), 40))))
+    return bool(ids.str.contains(r"[^\W\d_]{3}|[^\x00-\x7f]").mean() > 0.7 and not ids.str.contains(r"\d").all())
+
+
 def ids_of(prepared: Prepared, rows: Sequence[int]) -> list[str]:
     return row_cells(prepared, np.array(rows, int), 1).iloc[:, 0].str.strip().tolist()
 

@@ -1,56 +1,107 @@
-"""Change the links of the user's work, check them first, and read links from a file."""
+"""Change the links of the user's work, check them first, and choose the next question."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
-from itertools import groupby
 
 import numpy as np
 
+from covey.analysis.answer import Answer
 from covey.analysis.cache import cache
+from covey.analysis.link_files import names_in_column
 from covey.analysis.recipe import Recipe
-from covey.analysis.rows import ids_of, rows_with_ids
-from covey.analysis.run import Prepared, Result, fit
+from covey.analysis.rows import ids_of
+from covey.analysis.run import Prepared, Result
 from covey.analysis.work import Work
 from covey.constraints.colouring import Colouring
 from covey.constraints.links import Contradiction, Link, Links, by_kind
-from covey.data.cells.text import as_text
-from covey.data.files.formats import read_cells
-from covey.data.matrix import sample_rows
-from covey.data.reading import Reading
+from covey.data.matrix import affordable_rows
 from covey.errors import CoveyError
-from covey.methods.auto.estimator import Auto
-from covey.methods.base import Steerable
+from covey.methods.base import Inquiring, Steerable
+from covey.methods.kmeans import KMeans
+from covey.methods.neighbours import nearest_of
 from covey.methods.registry import method_named
-from covey.metrics.many import agreement_matrix
 
-_MOST_FILE_BYTES = 5_000_000
-_COMPARED_ROWS = 5000
-_KINDS = {"together": True, "must": True, "must-link": True, "apart": False, "cannot": False, "cannot-link": False}
+_JUDGED_ROWS = 3000
+_LONGEST_NAME = 120
 
 
 def relink(work: Work, prepared: Prepared, links: tuple[Link, ...]) -> Work:
-    """Links rank Auto's runners-up afresh, so one that the user chose is found again by its rows."""
     work.check_rows(prepared)
-    changed = work.edit(links=links).change_settings(alternative=0)
-    if changed.recipe.settings == work.recipe.settings:
-        return changed
-    try:
-        before, after = fit(prepared, work.recipe), fit(prepared, changed.recipe)
-    except CoveyError:
-        return changed
-    assert isinstance(after, Auto)
-    rows = sample_rows(len(prepared.X), _COMPARED_ROWS)
-    labellings = [before.labels_[rows], *(each[after.nearest_exemplars_[rows]] for each in after.alternatives_)]
-    agreement = agreement_matrix([np.unique(each, return_inverse=True)[1] for each in labellings])
-    return changed.change_settings(alternative=int(agreement[0, 1:].argmax()))
+    return work.edit(links=links)
 
 
 def add_links(work: Work, prepared: Prepared, added: Sequence[Link], kept: tuple[Link, ...] | None = None) -> Work:
     """To the work's links, or to the `kept` ones. Links that cannot hold are refused whole."""
     work.check_rows(prepared)
     recipe = work.recipe if kept is None else replace(work.recipe, links=kept)
-    return relink(work, prepared, with_links(prepared, recipe, added))
+    return work.edit(links=with_links(prepared, recipe, added))
+
+
+def name_rows(work: Work, answer: Answer, rows: Sequence[int], name: str) -> Work:
+    """A name that a cluster has from its card is first given to a row of that cluster, so that these rows join it."""
+    name = " ".join(name.split())[:_LONGEST_NAME]
+    if not name:
+        raise CoveyError("Type a name first.")
+    known = {each.casefold(): each for each in group_names(answer)}
+    name = known.get(name.casefold(), name)
+    links = [Link(tuple(rows), True, name=name)]
+    numbers = [number for number, own in answer.own_names.items() if own == name]
+    if numbers and all(link.name != name for link in work.recipe.links):
+        links.insert(0, Link((_typical_row(answer, numbers[0]),), True, name=name))
+    return add_links(work, answer.result.prepared, links)
+
+
+def name_from_column(work: Work, prepared: Prepared, column: str) -> Work:
+    """The column then only describes, or its blanks would make a cluster of their own."""
+    named = add_links(work, prepared, names_in_column(prepared, column))
+    if prepared.preparation.roles_[column].role != "feature":
+        return named
+    return named.edit_preparation(roles=work.recipe.preparation.roles | {column: "describe"})
+
+
+def group_names(answer: Answer) -> list[str]:
+    return list(
+        dict.fromkeys([*(link.name for link in answer.result.recipe.links if link.name), *answer.own_names.values()])
+    )
+
+
+def merge_clusters(work: Work, answer: Answer, first: int, second: int) -> Work:
+    """By their numbers. It is a must-link between a typical row of each."""
+    if first == second:
+        raise CoveyError("Choose two different clusters.")
+    link = Link((_typical_row(answer, first), _typical_row(answer, second)), True)
+    return add_links(_with_k_changed(work, answer, -1), answer.result.prepared, [link])
+
+
+def split_cluster(work: Work, answer: Answer, number: int) -> Work:
+    """It is a cannot-link between typical rows of the cluster's two halves."""
+    rows, X = _sample_of(answer, number)
+    halves = KMeans(2, random_state=0).fit(X).cluster_centers_ if len(rows) > 1 else X
+    if len(halves) < 2:
+        raise CoveyError("That cluster's rows are all alike, so it cannot be split.")
+    link = Link(tuple(rows[nearest_of(X, halves)].tolist()), False)
+    return add_links(_with_k_changed(work, answer, 1), answer.result.prepared, [link])
+
+
+def _with_k_changed(work: Work, answer: Answer, change: int) -> Work:
+    """Where the settings fix k, another cluster would otherwise have to give way."""
+    model = answer.result.fitted
+    if isinstance(model, Steerable) and model.most_clusters():
+        return work.change_settings(n_clusters=max(1, answer.result.k + change))
+    return work
+
+
+def _sample_of(answer: Answer, number: int) -> tuple[np.ndarray, np.ndarray]:
+    X, rows = answer.result.prepared.X, np.flatnonzero(answer.labels == number)
+    if not len(rows):
+        raise CoveyError("That cluster is no longer there.")
+    rows = rows[affordable_rows(X[: len(rows)], _JUDGED_ROWS)]
+    return rows, X[rows]
+
+
+def _typical_row(answer: Answer, number: int) -> int:
+    rows, X = _sample_of(answer, number)
+    return int(rows[nearest_of(X, X.mean(axis=0, keepdims=True))[0]])
 
 
 def check_links(prepared: Prepared, links: Sequence[Link]) -> Links:
@@ -62,10 +113,11 @@ def check_links(prepared: Prepared, links: Sequence[Link]) -> Links:
 
 def with_links(prepared: Prepared, recipe: Recipe, added: Sequence[Link]) -> tuple[Link, ...]:
     """The recipe's links and the new ones, if they can all hold."""
-    if any(len(set(link.rows)) < 2 for link in added):
+    if any(len(set(link.rows)) < 2 and not link.name for link in added):
         raise CoveyError("That is the same row twice. A link needs two rows.")
-    links = tuple({(frozenset(link.rows), link.together): link for link in (*recipe.links, *added)}.values())
-    if added and len(links) == len(recipe.links):
+    everything = (*_without_old_names(recipe.links, added), *added)
+    links = tuple({(frozenset(link.rows), link.together, link.name): link for link in everything}.values())
+    if added and set(links) == set(recipe.links):
         raise CoveyError("That link is there already.")
     checked = check_links(prepared, links)
     model = method_named(recipe.method)().set_params(**recipe.settings)
@@ -74,52 +126,30 @@ def with_links(prepared: Prepared, recipe: Recipe, added: Sequence[Link]) -> tup
     return links
 
 
+def _without_old_names(links: Sequence[Link], added: Sequence[Link]) -> list[Link]:
+    """A row has one name, so a new one replaces the last."""
+    renamed = {row for link in added if link.name for row in link.rows}
+    left = [
+        link._replace(rows=tuple(row for row in link.rows if row not in renamed)) if link.name else link
+        for link in links
+    ]
+    return [link for link in left if link.rows]
+
+
 def name_of_row(prepared: Prepared, row: int) -> str:
     (name,) = ids_of(prepared, [row])
     return name if prepared.column_with("id") else f"row {name}"
 
 
-def read_links(prepared: Prepared, data: bytes) -> list[Link]:
-    """A table of two IDs and "together" or "apart"."""
-    if len(data) > _MOST_FILE_BYTES:
-        raise CoveyError("A file of links may be at most 5 MB.")
-    table = read_cells(data, Reading(header_row=0)).table
-    rows = list(zip(*(as_text(column).to_pylist() for column in table.columns), strict=True))
-    rows = [row for row in rows if "".join(row).strip()]
-    kinds = [_KINDS.get(row[-1].strip().lower().replace("_", "-")) for row in rows]
-    start = 1 if rows and kinds[0] is None and not _names_a_row(prepared, rows[0][:2]) else 0  # after a header
-    if table.num_columns != 3 or start == len(rows):
-        raise CoveyError("A file of links has three columns: two row IDs, and “together” or “apart”.")
-    if None in kinds[start:]:
-        raise CoveyError(f"“{rows[kinds.index(None, start)][-1][:60]}” is neither “together” nor “apart”.")
-    found = rows_with_ids(prepared, [cell for row in rows[start:] for cell in row[:2]])
-    links = []
-    for (first, together), run in groupby(
-        zip(found[::2], kinds[start:], found[1::2], strict=True), lambda each: each[:2]
-    ):
-        others = [each[2] for each in run]
-        is_lasso = together and len(others) > 3  # as it was exported
-        links += (
-            [Link((first, *others), True)] if is_lasso else [Link((first, other), bool(together)) for other in others]
-        )
-    return links
-
-
-def _names_a_row(prepared: Prepared, cells: Sequence[str]) -> bool:
-    for cell in cells:
-        with suppress(CoveyError):
-            rows_with_ids(prepared, [cell])
-            return True
-    return False
-
-
-def next_question(result: Result, skipped: Sequence[tuple[int, int]]) -> tuple[int, int] | None:
-    """Auto's best pair that was not skipped, avoiding the rows of those that were."""
-    model = result.fitted
-    if not isinstance(model, Auto):
+def next_question(result: Result, skipped: Sequence[tuple[int, int]], of_one_row: bool) -> tuple[int, ...] | None:
+    """The best pair, or row, that has no row of a skipped question. A skipped row is held as a pair with itself."""
+    model, unsure = result.fitted, {row for pair in skipped for row in pair}
+    if not isinstance(model, Inquiring):
         return None
-    pairs = cache.get(("questions", result.key, len(skipped)), lambda: model.suggest_pairs(1 + 6 * len(skipped)))
-    unsure = {row for pair in skipped for row in pair}
-    return next(
-        (pair for pair in sorted(pairs, key=lambda pair: bool(unsure & set(pair))) if pair not in skipped), None
-    )
+
+    def questions() -> list[tuple[int, ...]]:
+        count = 1 + 3 * len(skipped)
+        return [(row,) for row in model.suggest_rows(count)] if of_one_row else [*model.suggest_pairs(count)]
+
+    found = cache.get(("questions", result.key, of_one_row, len(skipped)), questions)
+    return next((rows for rows in found if unsure.isdisjoint(rows)), None)

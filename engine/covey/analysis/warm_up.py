@@ -5,6 +5,7 @@ import sys
 
 import numpy as np
 
+from covey.analysis.neighbour_map import neighbour_map
 from covey.analysis.recipe import Recipe
 from covey.analysis.run import run
 from covey.analysis.scores import scores_of
@@ -40,6 +41,7 @@ def _compile_last_kernels() -> None:
     distance_scores(X, [labels])
     border_scores(labels, np.zeros((40, 9), np.int32), X[:, 0].copy(), np.empty(9))
     pair_scores(X, labels)
+    neighbour_map(X)
 
 
 if __name__ == "__main__":

@@ -36,7 +36,7 @@ def go_back(work: Work) -> Work:
             check_links(prepare(work.source, wider), links)
         except CoveyError as error:
             raise CoveyError(f"Going back would restore links that clash with a newer one. {error}") from None
-        wider = replace(wider, links=links).setting(alternative=0)
+        wider = replace(wider, links=links)
     return replace(work, recipe=wider, way_back=work.way_back[:-1], skipped=())
 
 
@@ -45,8 +45,7 @@ def waiting_links(work: Work) -> int:
     count = len(load(work.source, work.recipe.reading))
     waiting = 0
     for wider, narrower in pairwise([*work.way_back, work.recipe]):
-        is_kept = np.isin(kept_rows(wider.aside, count), kept_rows(narrower.aside, count))
-        waiting += sum(int(is_kept[list(link.rows)].sum()) < 2 for link in wider.links)
+        waiting += sum(not rest.says_something for rest in _narrowed(wider, narrower, count).values())
     return waiting
 
 
@@ -72,12 +71,20 @@ def restore(work: Work, recipe: Recipe) -> Work:
 
 def _merged_links(wider: Recipe, narrower: Recipe, count: int) -> tuple[Link, ...]:
     """Among the wider rows: its own links, less those deleted since, and those added since."""
-    wide_rows, narrow_rows = kept_rows(wider.aside, count), kept_rows(narrower.aside, count)
-    up = np.searchsorted(wide_rows, narrow_rows)
-    down = np.full(len(wide_rows), -1)
-    down[up] = np.arange(len(narrow_rows))
-    narrowed = {link: moved_link(link, down) for link in wider.links}
+    up, narrowed = _places(wider, narrower, count), _narrowed(wider, narrower, count)
     present, inherited = set(narrower.links), set(narrowed.values())
-    kept = [link for link, rest in narrowed.items() if len(rest.rows) < 2 or rest in present]
+    kept = [link for link, rest in narrowed.items() if not rest.says_something or rest in present]
     added = [moved_link(link, up) for link in narrower.links if link not in inherited]
     return (*kept, *added)
+
+
+def _places(wider: Recipe, narrower: Recipe, count: int) -> np.ndarray:
+    """Of the narrower rows, among the wider."""
+    return np.searchsorted(kept_rows(wider.aside, count), kept_rows(narrower.aside, count))
+
+
+def _narrowed(wider: Recipe, narrower: Recipe, count: int) -> dict[Link, Link]:
+    """What is left of each of the wider links among the narrower rows."""
+    up, down = _places(wider, narrower, count), np.full(count, -1)
+    down[up] = np.arange(len(up))
+    return {link: moved_link(link, down) for link in wider.links}

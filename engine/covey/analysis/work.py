@@ -12,13 +12,13 @@ from covey.analysis.run import Prepared, prepared_key, recommended
 from covey.analysis.saved import SavedLabels
 from covey.data.sources import Sample, Source
 from covey.errors import CoveyError
+from covey.methods.kmeans import MOST_ON_A_SLIDER
 from covey.methods.registry import METHODS
 from covey.parameters import parameters_of
 from covey.wording import counted
 
 MOST_PINS = 8
 _MOST_NUMBERINGS = 50
-_MOST_K = 60  # the end of the sliders
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Work:
         others = self.other_settings | {self.recipe.method: self.recipe.settings}
         first: dict[str, Any] = {}
         if k is not None and not METHODS[method].finds_k and "n_clusters" in parameters_of(METHODS[method]):
-            first["n_clusters"] = min(max(k, 2), _MOST_K)
+            first["n_clusters"] = min(max(k, 2), MOST_ON_A_SLIDER)
         last = others.pop(method, first)
         return replace(self, other_settings=others).edit(method=method, settings=last | settings)
 
@@ -105,7 +105,17 @@ class Work:
 
     def rename(self, answer: Answer, number: int, text: str) -> "Work":
         self.check_rows(answer.result.prepared)
-        return replace(self, names=with_name(self.names, answer.all_labels() == number, text.strip()))
+        text, old = text.strip(), answer.own_names.get(number)
+        if text and any(name == text for other, name in answer.own_names.items() if other != number):
+            raise CoveyError(f"Another cluster is called “{text}”. To join the two, merge them on the Steer page.")
+        work = replace(self, names=with_name(self.names, answer.all_labels() == number, text))
+        if all(link.name != old for link in self.recipe.links):
+            return work
+        if not text:
+            raise CoveyError("That name comes from rows that you named. Delete those on the Steer page.")
+        return work.edit(
+            links=tuple(link._replace(name=text) if link.name == old else link for link in self.recipe.links)
+        )
 
     def number(self, numbering: Numbering) -> "Work":
         """Remember it for the current recipe, so that coming back to that is exact."""

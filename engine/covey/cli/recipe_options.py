@@ -98,7 +98,8 @@ def _settings() -> dict[str, dict[str, Parameter]]:
     users: dict[str, dict[str, Parameter]] = {}
     for method_name, method in METHODS.items():
         for name, declared in parameters_of(method).items():
-            users.setdefault(name, {})[method_name] = declared
+            if declared.has_control:
+                users.setdefault(name, {})[method_name] = declared
     return users
 
 

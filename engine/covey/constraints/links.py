@@ -1,7 +1,8 @@
 """A checked set of links."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,14 +11,28 @@ from covey.errors import CoveyError
 from covey.kernels.disjoint_set import components
 
 MOST_CANNOT_LINKS = 5000
+MOST_GROUP_NAMES = 80
 
 
 class Link(NamedTuple):
-    """What a user says in one action: two rows are apart, or two or more are together."""
+    """What a user says in one action: two rows are apart, two or more are together, or some have a name."""
 
     rows: tuple[int, ...]
     together: bool
     is_drawn: bool = False  # from the reference labels, not by the user
+    name: str = ""  # rows with one name are together, and rows with different names apart
+
+    @property
+    def says_something(self) -> bool:
+        return len(self.rows) >= (1 if self.name else 2)
+
+
+class ByKind(NamedTuple):
+    """As the arguments of `steer`."""
+
+    must_link: np.ndarray
+    cannot_link: np.ndarray
+    named: dict[int, str]
 
 
 class Contradiction(CoveyError):
@@ -41,14 +56,17 @@ class Contradiction(CoveyError):
 
 
 class Links:
-    """Rows that must-links connect form a group. Cannot-links hold between whole groups."""
+    """Rows that must-links connect form a group. Cannot-links hold between whole groups. Names count as links."""
 
-    def __init__(self, n_rows: int, must: Any = None, cannot: Any = None) -> None:
-        self.must, self.cannot = _as_pairs(must, n_rows), _as_pairs(cannot, n_rows)
+    def __init__(self, n_rows: int, must: Any = None, cannot: Any = None, named: Any = None) -> None:
+        self.named = _as_names(named, n_rows)
+        alike, unlike = _pairs_of_names(self.named)
+        self.must = np.vstack([_as_pairs(must, n_rows), alike])
+        self.cannot = np.vstack([_as_pairs(cannot, n_rows), unlike])
         if len(self.cannot) > MOST_CANNOT_LINKS:
             raise CoveyError(f"There are {len(self.cannot):,} cannot-links, and the limit is {MOST_CANNOT_LINKS:,}.")
-        self.rows, places = np.unique(np.vstack([self.must, self.cannot]), return_inverse=True)
-        self.must_places, self.cannot_places = np.split(places.reshape(-1, 2), [len(self.must)])  # in `rows`
+        self.rows = np.union1d(np.vstack([self.must, self.cannot]), np.array(list(self.named), np.int64))
+        self.must_places, self.cannot_places = (np.searchsorted(self.rows, each) for each in (self.must, self.cannot))
         roots, self.groups = np.unique(components(len(self.rows), self.must_places), return_inverse=True)
         self.n_groups = len(roots)
         apart = np.sort(self.groups[self.cannot_places], axis=1)
@@ -79,6 +97,26 @@ def _as_pairs(given: Any, n_rows: int) -> np.ndarray:
     if (outside := pairs[(pairs < 0) | (pairs >= n_rows)]).size:
         raise CoveyError(f"A link names row {outside[0]}, but the rows run from 0 to {n_rows - 1}.")
     return pairs.reshape(-1, 2).astype(np.int64)
+
+
+def _as_names(given: Any, n_rows: int) -> dict[int, Hashable]:
+    if given is None:
+        return {}
+    if not hasattr(given, "items") or not all(isinstance(name, Hashable) for _, name in given.items()):
+        raise CoveyError('Named rows must map row numbers to names, such as {0: "VIP", 9: "Student"}.')
+    named = dict(given.items())
+    _as_pairs([(row, row) for row in named], n_rows)
+    if len(set(named.values())) > MOST_GROUP_NAMES:
+        raise CoveyError(f"Rows can have at most {MOST_GROUP_NAMES} different names.")
+    return {int(row): name for row, name in named.items()}
+
+
+def _pairs_of_names(named: Mapping[int, Hashable]) -> tuple[np.ndarray, np.ndarray]:
+    """Each row goes with the first of its name, and those are all apart."""
+    first: dict[Hashable, int] = {}
+    alike = [(first[name], row) for row, name in named.items() if first.setdefault(name, row) != row]
+    unlike = list(combinations(first.values(), 2))
+    return np.array(alike, np.int64).reshape(-1, 2), np.array(unlike, np.int64).reshape(-1, 2)
 
 
 def _path(pairs: np.ndarray, start: int, end: int) -> list[int]:
@@ -122,10 +160,13 @@ def random_links(reference: np.ndarray, count: int, wrong: float = 0.0, seed: in
     return found
 
 
-def by_kind(links: Sequence[Link]) -> tuple[np.ndarray, np.ndarray]:
-    """As must-links and cannot-links."""
-    must, cannot = (
-        np.array([(link.rows[0], row) for link in links if link.together == kind for row in link.rows[1:]], np.int64)
-        for kind in (True, False)
-    )
-    return must.reshape(-1, 2), cannot.reshape(-1, 2)
+def by_kind(links: Sequence[Link]) -> ByKind:
+    must: list[tuple[int, int]] = []
+    cannot: list[tuple[int, int]] = []
+    named: dict[int, str] = {}
+    for link in links:
+        if link.name:
+            named |= dict.fromkeys(link.rows, link.name)
+        else:
+            (must if link.together else cannot).extend((link.rows[0], row) for row in link.rows[1:])
+    return ByKind(np.array(must, np.int64).reshape(-1, 2), np.array(cannot, np.int64).reshape(-1, 2), named)

@@ -5,6 +5,7 @@ from typing import IO
 
 import pyarrow as pa
 
+from covey.analysis.link_files import NAMED
 from covey.analysis.rows import ids_of
 from covey.analysis.run import Prepared
 from covey.constraints.links import Link, by_kind
@@ -12,7 +13,8 @@ from covey.export.delimited import write_delimited
 
 
 def write_links(prepared: Prepared, links: Sequence[Link], file: IO[bytes]) -> None:
-    must, cannot = by_kind(links)
-    first, second = (ids_of(prepared, [*must[:, end], *cannot[:, end]]) for end in (0, 1))
-    kinds = ["together"] * len(must) + ["apart"] * len(cannot)
+    must, cannot, named = by_kind(links)
+    first = ids_of(prepared, [*must[:, 0], *cannot[:, 0], *named])
+    second = [*ids_of(prepared, [*must[:, 1], *cannot[:, 1]]), *named.values()]
+    kinds = ["together"] * len(must) + ["apart"] * len(cannot) + [NAMED] * len(named)
     write_delimited(pa.table({"first": first, "second": second, "link": kinds}), file, ",")

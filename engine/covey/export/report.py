@@ -10,7 +10,7 @@ from plotly.offline import get_plotlyjs
 from covey.analysis.answer import Answer
 from covey.analysis.comparisons import describe
 from covey.analysis.explanation import explain, stability_in_words, stability_of
-from covey.analysis.projection import project
+from covey.analysis.projection import default_view, project
 from covey.analysis.scores import READINGS, scores_of
 from covey.analysis.verdict import verdict_of
 from covey.plots.profiles import traits_heatmap
@@ -40,7 +40,7 @@ def write_report(answer: Answer, file: IO[bytes]) -> None:
         stability_of(result),
     )
     order, aside = np.argsort(answer.numbers).tolist(), len(prepared.whole) - len(prepared.table)
-    projection = project(prepared).thinned(1500)
+    projection = project(prepared, default_view(result)).thinned(1500)
     shown = f"Showing {len(projection.rows):,} of the rows." * (len(projection.rows) < len(prepared.X))
     name_of = answer.by_colour(lambda number: names[number][:45])
     scatter = scatter_figure(projection, prepared.X, answer.colour_labels, name_of, height=520)

@@ -20,10 +20,13 @@ def script_of(source: Source, answer: Answer) -> str:
     aside = np.setdiff1d(np.arange(len(prepared.whole)), prepared.rows).tolist()
     defaults = type(model)().get_params()
     settings = {name: value for name, value in model.get_params().items() if value != defaults[name]}
-    pairs = zip(
-        ("must_link", "cannot_link"), by_kind(recipe.links if isinstance(model, Steerable) else ()), strict=True
-    )
-    links = _arguments({name: list(map(tuple, each.tolist())) for name, each in pairs if len(each)})
+    must, cannot, named = by_kind(recipe.links if isinstance(model, Steerable) else ())
+    given = {
+        "must_link": list(map(tuple, must.tolist())),
+        "cannot_link": list(map(tuple, cannot.tolist())),
+        "named": named,
+    }
+    links = _arguments({name: each for name, each in given.items() if each})
     lines = [
         '"""Reproduces a clustering made in Covey, and writes its labels to labels.csv."""',
         "",

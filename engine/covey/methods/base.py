@@ -1,7 +1,7 @@
 """What all of Covey's estimators share."""
 
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Protocol, Self, runtime_checkable
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
@@ -172,14 +172,21 @@ class ExemplarClusterer(Clusterer):
 
 
 class Steerable(Clusterer):
-    """A clusterer that takes links: pairs of row numbers that must, or cannot, share a cluster."""
+    """A clusterer that takes links: pairs of row numbers that must, or cannot, share a cluster.
+
+    `named` maps row numbers to names. Rows with one name are together, and rows with different names apart.
+    """
 
     keeps_links: ClassVar[bool] = True  # False where links are only a preference
     links_: Links
 
-    def fit(self, X: Any, y: Any = None, must_link: Any = None, cannot_link: Any = None) -> Self:
-        self._pairs = must_link, cannot_link
+    def fit(self, X: Any, y: Any = None, must_link: Any = None, cannot_link: Any = None, named: Any = None) -> Self:
+        self._pairs = must_link, cannot_link, named
         return super().fit(X)
+
+    def cluster_names(self) -> dict[int, Any]:
+        """By label: the name of the cluster's named rows."""
+        return {int(self.labels_[row]): name for row, name in self.links_.named.items() if self.labels_[row] >= 0}
 
     def has_torn_rows(self) -> bool:
         """Whether a link holds only because its row was put in another cluster than its place says."""
@@ -190,12 +197,12 @@ class Steerable(Clusterer):
         """If the settings fix it."""
         return getattr(self, "n_clusters", None) or None
 
-    def steer(self, must_link: Any = None, cannot_link: Any = None, **settings: Any) -> Self:
+    def steer(self, must_link: Any = None, cannot_link: Any = None, named: Any = None, **settings: Any) -> Self:
         """Cluster the fitted rows again under these links, in place of any earlier. The costly stage is reused."""
         check_is_fitted(self)
         before = vars(self).copy()
         try:
-            self._pairs = must_link, cannot_link
+            self._pairs = must_link, cannot_link, named
             return self._resume(self._X, settings)
         except BaseException:
             self.__dict__ = before
@@ -208,3 +215,18 @@ class Steerable(Clusterer):
             self.labels_ = enforce(X, self.labels_, self.links_)
             self.n_clusters_ = int(self.labels_.max()) + 1
         return self
+
+
+@runtime_checkable
+class Inquiring(Protocol):
+    """A steerable clusterer that can say what it would like to be told, and what it has learned."""
+
+    doubted_: np.ndarray
+
+    def suggest_pairs(self, count: int) -> list[tuple[int, int]]: ...
+
+    def suggest_rows(self, count: int) -> list[int]: ...
+
+    def suggest_view(self) -> int: ...
+
+    def column_weights(self) -> np.ndarray: ...

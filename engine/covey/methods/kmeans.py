@@ -20,21 +20,34 @@ _START_ROWS = 20_000
 _WORTH_THREADS = 10_000  # cells
 _START_ROWS_PER_CLUSTER = 100
 
+MOST_ON_A_SLIDER = 60  # clusters
+
 
 def cluster_count(**details: Any) -> Any:
     about = "How many groups to make (k)."
-    return parameter(8, "Number of clusters", about, low=1, high=60, open_ended=True, counts_rows=True, **details)
+    return parameter(
+        8, "Number of clusters", about, low=1, high=MOST_ON_A_SLIDER, open_ended=True, counts_rows=True, **details
+    )
 
 
 def optional_cluster_count(**details: Any) -> Any:
     about = "Fix k, or leave it (0) to the method."
     return parameter(
-        0, "Number of clusters", about, high=60, open_ended=True, counts_rows=True, zero="Automatic", **details
+        0,
+        "Number of clusters",
+        about,
+        high=MOST_ON_A_SLIDER,
+        open_ended=True,
+        counts_rows=True,
+        zero="Automatic",
+        **details,
     )
 
 
 def most_clusters(default: int, **details: Any) -> Any:
-    return parameter(default, "Most clusters", "The largest k to consider.", low=2, high=60, open_ended=True, **details)
+    return parameter(
+        default, "Most clusters", "The largest k to consider.", low=2, high=MOST_ON_A_SLIDER, open_ended=True, **details
+    )
 
 
 def capped_note(asked: int, found: int) -> list[str]:

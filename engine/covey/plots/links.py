@@ -6,10 +6,11 @@ import numpy as np
 from scipy.spatial import ConvexHull
 
 from covey.analysis.projection import Projection
-from covey.constraints.links import Link
+from covey.constraints.links import Link, by_kind
 from covey.data.matrix import sample_rows
 from covey.plots.scatter import drawn_places
-from covey.plots.style import ALARM, INK, Trace, line
+from covey.plots.style import ALARM, INK, Trace, line, plain
+from covey.wording import shortened
 
 _GAP = np.full((1, 2), np.nan)
 
@@ -21,7 +22,7 @@ def link_traces(projection: Projection, X: np.ndarray, links: Sequence[Link]) ->
         (True, "Together", INK, "solid", "circle"),
         (False, "Apart", ALARM, "dash", "x"),
     ):
-        groups = [link.rows for link in links if link.together == together]
+        groups = [link.rows for link in links if link.together == together and not link.name]
         if groups:
             places = drawn_places(projection, X, np.concatenate(groups))
             paths = [_outline(each) for each in np.split(places, np.cumsum([len(rows) for rows in groups])[:-1])]
@@ -39,11 +40,25 @@ def rings_trace(projection: Projection, X: np.ndarray, rows: np.ndarray, name: s
     return {"type": "scatter", "mode": "markers", "x": x, "y": y, "name": name, "marker": marker, "meta": "rows"}
 
 
-def question_trace(projection: Projection, X: np.ndarray, pair: tuple[int, int]) -> Trace:
-    x, y = drawn_places(projection, X, np.array(pair)).T
+def question_trace(projection: Projection, X: np.ndarray, rows: Sequence[int]) -> Trace:
+    x, y = drawn_places(projection, X, np.array(rows)).T
     marker = {"color": INK, "symbol": "circle-open", "size": 22, "line": {"width": 3}}
     style = {"color": INK, "dash": "dot", "width": 1.5}
-    return line(x, y, "Question", mode="lines+markers", marker=marker, line=style, hoverinfo="skip")
+    return line(x, y, "Question", mode="lines+markers", marker=marker, line=style, hoverinfo="skip", meta="focus")
+
+
+def named_traces(projection: Projection, X: np.ndarray, links: Sequence[Link]) -> list[Trace]:
+    """A ring on each named row, or on a sample of very many, and each name once."""
+    named = by_kind(links).named
+    if not named:
+        return []
+    rows = np.array(list(named))
+    firsts = {name: row for row, name in reversed(named.items())}
+    x, y = drawn_places(projection, X, np.array(list(firsts.values()))).T
+    texts = [f"<b>{plain(shortened(name, 20))}</b>" for name in firsts]
+    font = {"size": 14, "color": INK, "shadow": "auto"}
+    options: Trace = {"mode": "text", "textposition": "top center", "hoverinfo": "skip", "showlegend": False}
+    return [rings_trace(projection, X, rows, "Named", 12), line(x, y, "", text=texts, textfont=font, **options)]
 
 
 def groups_trace(projection: Projection, X: np.ndarray, labels: np.ndarray) -> Trace:

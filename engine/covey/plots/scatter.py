@@ -26,7 +26,7 @@ def scatter_figure(
     also: np.ndarray = _NO_ROWS,
 ) -> go.Figure:
     """Every mark carries its row's number as `customdata`. `also` are rows to draw even if the sample lacks them."""
-    rows = np.union1d(projection.rows, also)
+    rows = np.union1d(projection.rows, np.append(also, projection.missed_rows(labels)))
     places, shown = drawn_places(projection, X, rows), labels[rows]
     present = np.unique(shown)
     traces = []
@@ -54,8 +54,8 @@ def scatter_figure(
 
 
 def drawn_places(projection: Projection, X: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    places = _on_axes(projection, projection.flatten(X[rows]))
-    if not projection.titles[1]:
+    places = _on_axes(projection, projection.flatten_rows(X, rows))
+    if projection.has_one_axis:
         places[:, 1] = (rows * 0.6180339887) % 1 - 0.5
     return places
 
@@ -89,7 +89,7 @@ def balls_trace(projection: Projection, centres: np.ndarray, radii: np.ndarray, 
     angles = np.append(np.linspace(0, 2 * np.pi, 41), np.nan)
     circle = np.column_stack([np.cos(angles), np.sin(angles)]) * np.sqrt(min(1, 2 / centres.shape[1]))
     outlines = projection.flatten(centres)[:, None] + radii[:, None, None] * circle
-    if not projection.titles[1]:
+    if projection.has_one_axis:
         outlines[:, :, 1] = circle[:, 1] / 2
     x, y = _on_axes(projection, outlines.reshape(-1, 2)).T
     return line(x, y, name, line={"color": INK, "width": 1.2} | style, hoverinfo="skip")

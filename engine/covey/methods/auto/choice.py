@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
+from covey.methods.auto.candidates import AGREEMENT_ROWS, Candidates
 from covey.methods.auto.pool import FAMILIES, Pool, in_order_of_appearance
-from covey.methods.auto.steering import AGREEMENT_ROWS, Candidates
 from covey.methods.lloyd import nearest
 from covey.metrics.agreement import cross_table
 from covey.metrics.centres import cluster_means

@@ -1,24 +1,27 @@
 """The Auto estimator."""
 
+from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from itertools import chain, islice
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from covey.constraints.colouring import least_k
-from covey.constraints.links import Links
 from covey.data.copies import without_copies
 from covey.data.matrix import canonical_rows
 from covey.errors import CoveyError
+from covey.methods.auto.candidates import AGREEMENT_ROWS, Candidates
 from covey.methods.auto.choice import ALTERNATIVES, Alternative, after_a_vote, alternatives_to, backers_of, best_of
 from covey.methods.auto.features import features_of
-from covey.methods.auto.pool import MOST_K, Pool, build_pool, in_order_of_appearance
+from covey.methods.auto.pool import MOST_K, Pool, build_pool
 from covey.methods.auto.scorer import log_odds
 from covey.methods.auto.segments import second_opinion
-from covey.methods.auto.steering import AGREEMENT_ROWS, Candidates, questions, second_looks, unexplained, with_evidence
+from covey.methods.auto.steering.affinity import Affinity
+from covey.methods.auto.steering.course import Course, Labelling, Unsteered
+from covey.methods.auto.steering.other_view import broken_links, signature, with_evidence
 from covey.methods.auto.strays import far_rows, with_far_groups, with_noise, without_slivers
 from covey.methods.base import ExemplarClusterer, Rule, Steerable
-from covey.methods.carry import carry_links
 from covey.methods.graph import sample_of
 from covey.methods.kmeans import KMeans, capped_note, optional_cluster_count
 from covey.methods.lloyd import nearest
@@ -34,6 +37,15 @@ _FEWEST_SAMPLED = 1000
 _FEWEST_ROWS = 8
 _OFF_CENTRE = 0.005  # the share of a picture's sample that may lie nearer to another cluster's mean
 _OFF_CENTRE_IN_A_TABLE = 0.015  # there, the nearest sampled row is itself a noisy guide
+_LINKS_FOR_A_VIEW = 2  # it must keep so many more of them than the present start does
+_ANOTHER_VIEW = 0.8  # the ARI with the present result below which it is worth offering
+
+
+class _Started(NamedTuple):
+    key: object
+    unsteered: Unsteered
+    backers: list[str]
+    notes: list[str]
 
 
 @dataclass(eq=False, repr=False)
@@ -42,11 +54,12 @@ class Auto(Steerable, ExemplarClusterer):
 
     It builds about a hundred partitions of a sample of 3,000 rows, by unlike methods and at every plausible k, and a
     small learned scorer picks one. Where no groups show, related columns are cut into segments, and anything else is
-    one cluster. Rows apart from everything are noise. The rows' order plays no part. Links reweigh the candidates and
-    make new ones, and every link holds. All settings and links reuse the pool.
+    one cluster. Rows apart from everything are noise. The rows' order plays no part.
 
-    Fitted: `alternatives_` (labels of `exemplars_`, the best first), `relations_` (of each to the best: "best",
-    "coarser", "finer" or "other") and `doubted_` (links that others outvote).
+    A link changes only the clusters of its rows, and every link holds. All settings and links reuse the pool.
+
+    Fitted: `alternatives_` (labels of `exemplars_` before any link, the best first), `relations_` (of each to the
+    best: "best", "coarser", "finer" or "other") and `doubted_` (links that others outvote).
     """
 
     title = "Auto"
@@ -76,6 +89,9 @@ class Auto(Steerable, ExemplarClusterer):
         costly=False,
         rare=True,
     )
+    view: int = parameter(
+        0, "View", "Start from the partition that `suggest_view` offers.", high=2**31, costly=False, has_control=False
+    )
     random_state: Any = None
 
     def support_sentence(self) -> str:
@@ -88,31 +104,35 @@ class Auto(Steerable, ExemplarClusterer):
 
     def suggest_pairs(self, count: int = 5) -> list[tuple[int, int]]:
         """Pairs of rows whose answer would tell most, the most useful first. None follows from the links so far."""
-        if self._pool is None:
-            return []
-        links, points = self.links_, self._point_of_row(self.links_.rows)
-        settled = points[np.vstack([links.must_places, links.cannot_places])]
-        groups, apart = (
-            dict(zip(links.rows.tolist(), links.groups.tolist(), strict=True)),
-            set(map(tuple, links.apart.tolist())),
-        )
-        row_of, found = np.empty(len(self._sample.points), int), []
-        row_of[self._sample.of_row] = np.arange(len(self._sample.of_row))
-        row_of[self._sample.of_row[self._sample.rows]] = self._sample.rows
-        is_must = np.arange(len(links)) < len(links.must)
-        # In many columns classes overlap, so surprises are usual and not worth a question each.
-        checks = second_looks(self._pool, self._prior, settled, is_must) if self._pool.is_flat else []
-        for pair in checks + questions(
-            self._pool, self._candidates, self._current, settled, 2 * (count + len(links)) + 20
-        ):
-            a, b = sorted(row_of[self._owners[list(pair)]].tolist())
-            low, high = sorted((groups.get(a, -1 - a), groups.get(b, -1 - b)))
-            if low != high and (low, high) not in apart and (a, b) not in found:
-                found.append((a, b))
-        return found[:count]
+        course = self._steered()
+        return list(islice(course.pairs_to_ask(), count)) if course else []
 
-    def _point_of_row(self, rows: np.ndarray) -> np.ndarray:
-        return self._places[self._sample.of_row[rows]]
+    def suggest_rows(self, count: int = 5) -> list[int]:
+        """Rows whose name would tell most: a typical one of each unnamed cluster, and then the doubtful ones."""
+        course = self._steered()
+        return list(islice(course.rows_to_ask(), count)) if course else []
+
+    def suggest_view(self) -> int:
+        """A value for `view`, if the links as a whole point to another of the pool's partitions, or else 0."""
+        if self._course is None:
+            return 0
+        must, cannot = self._course.linked_points()
+        candidates = with_evidence(self._prior.with_k_between(*self._bounds()), must, cannot)
+        best = candidates.labels[best_of(candidates)]
+        before, after = broken_links(np.array([self._course.start.labels, best]), must, cannot)
+        now = self.exemplar_labels_[self._owners] + 1
+        agreement = agreement_matrix([best[:AGREEMENT_ROWS], now[:AGREEMENT_ROWS]])[0, 1]
+        return signature(best) if before - after >= _LINKS_FOR_A_VIEW and agreement < _ANOTHER_VIEW else 0
+
+    def column_weights(self) -> np.ndarray:
+        """By column of X: how much more it counts than usual in borders that the links and named rows have drawn."""
+        return self._course.column_weights() if self._course else np.ones(self.n_features_in_)
+
+    def _steered(self) -> Course | None:
+        """Without links it is made only when a question is wanted."""
+        if self._course or not self.alternatives_:
+            return self._course
+        return Course(self._unsteered, self.links_)
 
     def _survey(self, X: np.ndarray) -> None:
         random = self._random()
@@ -123,18 +143,24 @@ class Auto(Steerable, ExemplarClusterer):
         self._places = np.empty(len(sample.points), int)
         self._places[self._owners] = np.arange(len(self._owners))
         self._pool = None
+        self._last_start: dict[str, Any] = {}  # shared by the model's copies, so that a click does not label it again
         if len(self._owners) >= _FEWEST_ROWS and len(sample.points) > 1:
             self._pool = pool = build_pool(X[pooled], random)
             self._prior = _scored(pool)
+            self._affinity = Affinity(pool, self._prior)
             self._far = far_rows(X, sample, pool.graph.distances[self._places, -1], pool.views.is_coarse)
             if len(pooled) <= len(sample.rows) / 2:  # one odd row's copies are no group
                 self._far = self._far._replace(groups=[])
 
-    def _conclude(self, X: np.ndarray) -> None:
+    def _bounds(self) -> tuple[int, int]:
         low, high = (self.n_clusters,) * 2 if self.n_clusters else (self.min_clusters, self.max_clusters)
         if low > high:
             raise CoveyError(f"The fewest clusters ({low}) cannot be more than the most ({high}).")
-        self._backers: list[str] = []
+        return low, high
+
+    def _conclude(self, X: np.ndarray) -> None:
+        low, high = self._bounds()
+        self._course: Course | None = None
         self._rule: Rule | None = None
         self.doubted_ = np.empty((0, 2), int)
         ranked = self._ranked(low, high)
@@ -143,49 +169,71 @@ class Auto(Steerable, ExemplarClusterer):
         if not ranked:
             self._slice(X, low, high)
             return
-        self._current = self._carried(ranked[min(self.alternative, len(ranked) - 1)].labels)
-        if low > 1 or high < MOST_K:
-            self._label_within(X, low, high)
-        else:
-            self._label_freely(X)
+        chosen = self._chosen(ranked)
+        if low == 1 and high >= MOST_K:
+            self._follow(X, chosen, is_free=True)
+            return
+        # The user has bounded k, so no row is noise and no group is added. Links may need another start to keep it.
+        for labels in chain([chosen], self._other_starts(low, high)):
+            self._follow(X, labels, is_free=False)
+            if low <= self.labels_.max() + 1 <= high and not self.links_.broken(self.labels_):
+                return
+        self._slice(X, low, high, chosen.max() + 1)
 
     def _ranked(self, low: int, high: int) -> list[Alternative]:
-        """The best candidate with an allowed k, given the links, and its alternatives. Empty if there is none."""
+        """The best candidate with an allowed k, and its alternatives. Empty if there is none."""
         if self._pool is None:
             return []
-        candidates, links, points = self._prior, self.links_, self._point_of_row(self.links_.rows)
-        if len(links):
-            candidates = with_evidence(self._pool, candidates, points[links.must_places], points[links.cannot_places])
-        self._candidates, self._current = candidates, candidates.labels[0]
-        is_allowed = (candidates.ks >= low) & (candidates.ks <= high)
-        if not is_allowed.any():
+        candidates = self._prior.with_k_between(low, high)
+        if not np.isfinite(candidates.scores).any():
             return []
-        self._candidates = candidates._replace(scores=np.where(is_allowed, candidates.scores, -np.inf))
-        return alternatives_to(best_of(self._candidates), self._candidates, self._pool.X)
+        return alternatives_to(best_of(candidates), candidates, self._pool.X)
 
-    def _label_within(self, X: np.ndarray, low: int, high: int) -> None:
-        """The user has bounded k, so no row is noise and no group is added."""
-        labels, k = self._current[self._places], self._current.max() + 1
-        if not low <= k <= high or self.links_.broken(labels[self._sample.of_row]):
-            self._slice(X, low, high, k)
-        else:
-            self._label(X, labels)
+    def _chosen(self, ranked: list[Alternative]) -> np.ndarray:
+        """A view of another table is passed over."""
+        for labels in self._prior.labels if self.view else ():
+            if signature(labels) == self.view:
+                return labels
+        return ranked[min(self.alternative, len(ranked) - 1)].labels
 
-    def _label_freely(self, X: np.ndarray) -> None:
+    def _other_starts(self, low: int, high: int) -> Iterator[np.ndarray]:
+        """The candidate of an allowed k that suits the links best, and then the best of any k."""
+        if self._course:
+            suited = with_evidence(self._prior.with_k_between(low, high), *self._course.linked_points())
+            yield suited.labels[best_of(suited)]
+            yield self._prior.labels[best_of(self._prior)]
+
+    def _follow(self, X: np.ndarray, labels: np.ndarray, is_free: bool) -> None:
+        """Label every row as the candidate does, and then change what the links ask for."""
+        key, last = (labels.tobytes(), is_free), self._last_start.get("start")
+        if last is None or last.key != key:
+            self._last_start["start"] = last = self._started(X, labels, is_free, key)
+        self._unsteered, self._backers, self.notes_ = last.unsteered, last.backers, list(last.notes)
+        self.exemplars_, self.nearest_exemplars_ = self._sample.points, self._sample.of_row
+        self.labels_, self.exemplar_labels_, self._rule = last.unsteered.labelling
+        if len(self.links_.rows):
+            self._course = course = Course(last.unsteered, self.links_)
+            self.labels_, self.exemplar_labels_, self._rule = course.labelling()
+            self.doubted_ = course.doubted
+            if not np.array_equal(self.exemplar_labels_, last.unsteered.labelling.of_sample):
+                self._backers = []
+
+    def _started(self, X: np.ndarray, candidate: np.ndarray, is_free: bool, key: object) -> "_Started":
         assert self._pool is not None
-        labels, linked = self._current, self._point_of_row(self.links_.rows)
-        if len(self._sample.rows) < len(X) or not self._pool.is_flat:  # in a whole picture, every mark is meant
-            labels = without_slivers(labels, self._pool.graph, linked)
-        self._label(X, with_noise(labels, self._pool.graph, linked)[self._places])
-        self._add_far_groups(X)
-
-    def _label(self, X: np.ndarray, labels: np.ndarray) -> None:
-        """From the labels of the sample's points."""
-        assert self._pool is not None
-        self._adopt(self._sample, labels)
-        if self.exemplar_labels_.max() == self._current.max():
-            self._backers = backers_of(self._current, self._pool)
+        graph, labels = self._pool.graph, candidate
+        if is_free:
+            if len(self._sample.rows) < len(X) or not self._pool.is_flat:  # in a whole picture, every mark is meant
+                labels = without_slivers(labels, graph)
+            labels = with_noise(labels, graph)
+        self._rule, self.notes_ = None, []
+        self._adopt(self._sample, labels[self._places])
         self._use_centres(X, _OFF_CENTRE if self._pool.is_flat else _OFF_CENTRE_IN_A_TABLE)
+        if is_free:
+            self._add_far_groups(X)
+        backers = backers_of(candidate, self._pool) if self.rule().labels.max() == candidate.max() else []
+        labelling = Labelling(self.labels_, self.exemplar_labels_, self.rule())
+        unsteered = Unsteered(labelling, self._sample, self._owners, self._places, self._affinity)
+        return _Started(key, unsteered, backers, self.notes_)
 
     def _use_centres(self, X: np.ndarray, off_centre: float) -> None:
         """Where the clusters' means give the sample its labels, they label the rest faster and more truly."""
@@ -196,31 +244,13 @@ class Auto(Steerable, ExemplarClusterer):
         centres = cluster_means(points, labels, sizes)
         misses = np.bincount(labels, nearest(points, centres) != labels)
         if misses.sum() <= off_centre * len(labels) and (misses <= (off_centre + 0.05) * sizes).all():
-            found = nearest(X, centres)
-            if not self.links_.broken(found):
-                self._rule, self.labels_ = Rule(centres, np.arange(len(centres)), np.ones(X.shape[1])), found
+            self._rule, self.labels_ = Rule(centres, np.arange(len(centres)), np.ones(X.shape[1])), nearest(X, centres)
 
     def _add_far_groups(self, X: np.ndarray) -> None:
-        unlinked = [each for each in self._far.groups if not np.isin(self.links_.rows, each.rows).any()]
-        rule = with_far_groups(self.rule(), super().rule(), X, unlinked)
+        rule = with_far_groups(self.rule(), super().rule(), X, self._far.groups)
         if rule.labels.max() > self.exemplar_labels_.max():
-            self._rule, self._backers, self.labels_ = rule, [], self.labels_.copy()
+            self._rule, self.labels_ = rule, self.labels_.copy()
             self.labels_[self._far.suspects] = rule.label(X[self._far.suspects])
-
-    def _carried(self, labels: np.ndarray) -> np.ndarray:
-        """Split and join where links still point, except for those that other links outvote."""
-        assert self._pool is not None
-        links, points = self.links_, self._point_of_row(self.links_.rows)
-        if not len(links):
-            return labels
-        is_doubted = unexplained(labels, links, points)
-        self.doubted_ = np.vstack([links.must, links.cannot])[is_doubted]
-        trusted = Links(
-            len(self._sample.of_row),
-            links.must[~is_doubted[: len(links.must)]],
-            links.cannot[~is_doubted[len(links.must) :]],
-        )
-        return in_order_of_appearance(carry_links(self._pool.graph, labels, trusted, self._point_of_row(trusted.rows)))
 
     def _slice(self, X: np.ndarray, low: int, high: int, wish: int = 1) -> None:
         """k-means, where no candidate has an allowed k and keeps the links."""
@@ -229,7 +259,7 @@ class Auto(Steerable, ExemplarClusterer):
         model = KMeans(k, random_state=self._random()).fit(X, None, links.must, links.cannot)
         self.exemplars_, self.exemplar_labels_ = model.cluster_centers_, np.arange(model.n_clusters_, dtype=np.int32)
         self.labels_, self.alternatives_, self.relations_ = model.labels_, [], []
-        self.notes_ += capped_note(k, model.n_clusters_)
+        self._rule, self._course, self._backers, self.notes_ = None, None, [], capped_note(k, model.n_clusters_)
 
 
 def _sample_size(rows: int, columns: int) -> int:

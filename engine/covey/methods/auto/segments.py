@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import chdtrc
 from scipy.stats import kurtosis, rankdata, skew
 
+from covey.methods.auto.candidates import Candidates
 from covey.methods.auto.pool import FAMILIES, Pool
-from covey.methods.auto.steering import Candidates
 
 _RELATED = 0.3  # how far the correlations' leading eigenvalue must pass what chance gives
 _ENOUGH_TO_TEST = 200  # rows, to tell a single Gaussian from overlapping groups

@@ -40,12 +40,11 @@ class FarRows(NamedTuple):
     suspects: np.ndarray  # the rows that could be nearer to one of those than to the sample
 
 
-def with_noise(labels: np.ndarray, graph: Graph, linked: np.ndarray) -> np.ndarray:
+def with_noise(labels: np.ndarray, graph: Graph) -> np.ndarray:
     """Labels of the graph's points. The end of a tail stays in its cluster, and noise is apart from everything."""
     if not labels.any():
         return labels
-    kept = without_small(without_outliers(labels, graph.k_distances(6)), graph.weights, _FEWEST_IN_A_CLUSTER, linked)
-    kept[linked] = labels[linked]
+    kept = without_small(without_outliers(labels, graph.k_distances(6)), graph.weights, _FEWEST_IN_A_CLUSTER)
     loose, held = np.flatnonzero(kept < 0), np.flatnonzero(kept >= 0)
     if not len(loose) or not len(held):
         return kept
@@ -56,11 +55,9 @@ def with_noise(labels: np.ndarray, graph: Graph, linked: np.ndarray) -> np.ndarr
     return kept
 
 
-def without_slivers(labels: np.ndarray, graph: Graph, linked: np.ndarray) -> np.ndarray:
+def without_slivers(labels: np.ndarray, graph: Graph) -> np.ndarray:
     """A handful of sampled rows at the edge of a cluster is the luck of the draw. A handful far from all stays."""
-    is_tiny = (np.bincount(labels)[labels] < min(_SLIVER, _SLIVER_SHARE * len(labels))) & ~np.isin(
-        labels, labels[linked]
-    )
+    is_tiny = np.bincount(labels)[labels] < min(_SLIVER, _SLIVER_SHARE * len(labels))
     hosts, labels = np.flatnonzero(~is_tiny), labels.copy()
     for cluster in np.unique(labels[is_tiny]) if len(hosts) else ():
         own = graph.points[labels == cluster]

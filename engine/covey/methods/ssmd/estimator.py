@@ -125,7 +125,7 @@ class SSMD(Steerable, GraphClusterer):
     def _absorb_small(self, labels: np.ndarray) -> np.ndarray:
         """A clump that is cut off from the graph, but too small to be a cluster, joins the nearest."""
         graph = self._graph
-        labels = without_small(labels, graph.weights, 1.5 * self.min_samples, np.empty(0, int))
+        labels = without_small(labels, graph.weights, 1.5 * self.min_samples)
         small, large = np.flatnonzero(labels < 0), np.flatnonzero(labels >= 0)
         if len(small):
             labels[small] = labels[large[nearest_of(graph.points[large], graph.points[small])]] if len(large) else 0

@@ -70,8 +70,11 @@ def dbscan_by_level(
     return components(len(eps), np.vstack([must, pairs[between_cores], pairs[from_rim]]), cannot)
 
 
-def without_small(labels: np.ndarray, weights: np.ndarray, least: float, spared: np.ndarray) -> np.ndarray:
+def without_small(
+    labels: np.ndarray, weights: np.ndarray, least: float, spared: np.ndarray | None = None
+) -> np.ndarray:
     """Clusters lighter than `least` become noise, unless they hold a spared point."""
     is_large = np.bincount(labels + 1, weights) >= min(least, weights.sum())
-    is_large[labels[spared] + 1] = True
+    if spared is not None:
+        is_large[labels[spared] + 1] = True
     return np.where(is_large[labels + 1], labels, -1)

@@ -111,7 +111,7 @@ class AADBSCAN(GraphClusterer):
         found = found[sizes >= min(6 * self.min_samples, sizes.max())]  # a thinner layer joins the next
         self.levels_ = levels_from(layers.clip(found[0], found[-1]), self.k_distances_)
         labels = dbscan_by_level(graph, self.k_distances_, self.levels_, _NONE, _NONE)
-        self._adopt(self._sample, without_small(labels, graph.weights, self.min_samples, _NONE))
+        self._adopt(self._sample, without_small(labels, graph.weights, self.min_samples))
 
 
 def _tree_depths(points: np.ndarray, capacity: int) -> np.ndarray:

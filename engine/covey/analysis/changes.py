@@ -1,0 +1,62 @@
+"""What a change of links did, in a sentence, and which columns the links say matter."""
+
+import numpy as np
+
+from covey.analysis.answer import Answer
+from covey.analysis.run import Prepared
+from covey.data.matrix import sample_rows
+from covey.data.titles import Titles
+from covey.metrics.agreement import cross_table
+from covey.wording import counted, listed, spoken
+
+_ROWS = 2000
+_NEARLY_ALL = 0.9
+_ALSO = 0.75  # of the leading column's difference
+_WORDS = {2: "two", 3: "three", 4: "four"}
+
+
+def what_happened(before: Answer, after: Answer) -> str:
+    """Both are about the same rows. Clusters are matched by their colours."""
+    old, new = before.colour_labels + 1, after.colour_labels + 1
+    moves = cross_table(old, new)
+    sizes = moves.sum(axis=1)
+    moves[np.diag_indices(min(moves.shape))] = 0
+    if not moves.any():
+        return "No row moved."
+    old_name, new_name = (each.by_colour(each.short_name) for each in (before, after))
+    moved = f"{counted(int(moves.sum()), 'row')} moved"
+    sources, targets = np.flatnonzero(moves.any(axis=1)), np.flatnonzero(moves.any(axis=0))
+    is_new = ~np.isin(targets, np.flatnonzero(sizes))
+    if len(sources) == 1 and sources[0] and is_new.all():
+        rows = np.flatnonzero(old == sources[0])
+        columns = _parting_columns(after.result.prepared, rows, new[rows] == sources[0])
+        parts = _WORDS.get(len(targets) + 1, str(len(targets) + 1))
+        return f"Split {old_name(sources[0] - 1)} in {parts}, mainly by {columns}: {moved}."
+    if len(targets) == 1 and not is_new[0] and (moves.sum(axis=1)[sources] >= _NEARLY_ALL * sizes[sources]).all():
+        return f"Joined {listed([old_name(each - 1) for each in [*targets.tolist(), *sources.tolist()]])}: {moved}."
+    if len(sources) == 1 and len(targets) == 1:
+        return f"{moved} from {old_name(sources[0] - 1)} to {new_name(targets[0] - 1)}."
+    return f"{moved} from {listed([old_name(each - 1) for each in sources], 3)}."
+
+
+def telling_columns(prepared: Prepared, weights: np.ndarray) -> dict[str, float]:
+    """The features by their learned weight, as a share of the greatest. `weights` are by column of the matrix."""
+    by_feature = np.maximum.reduceat(weights, [block.start for block in prepared.preparation.encoder_.blocks])
+    order = np.argsort(-by_feature, kind="stable")[:20].tolist()
+    return {_title(prepared, place): float(by_feature[place] / by_feature.max()) for place in order}
+
+
+def _parting_columns(prepared: Prepared, rows: np.ndarray, has_stayed: np.ndarray) -> str:
+    sides = (rows[has_stayed], rows[~has_stayed])
+    first, second = (
+        prepared.X[side[sample_rows(len(side), _ROWS)]].sum(axis=0) / min(_ROWS, len(side) or 1) for side in sides
+    )
+    starts = [block.start for block in prepared.preparation.encoder_.blocks]
+    gaps = np.sqrt(np.add.reduceat((first - second) ** 2, starts))
+    leading = [place for place in np.argsort(-gaps)[:2].tolist() if gaps[place] >= _ALSO * gaps.max()]
+    return listed([spoken(_title(prepared, place)) for place in leading])
+
+
+def _title(prepared: Prepared, feature: int) -> str:
+    kind = prepared.preparation.encoder_.kinds[feature]
+    return Titles(prepared.preparation.roles_).of(kind.name, kind.columns)

@@ -1,0 +1,1 @@
+"""How Auto follows links and named rows, and what it asks next."""
