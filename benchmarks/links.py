@@ -43,7 +43,9 @@ def against_umap(X, truth):
     import umap
 
     race_header()
-    both = race("Neighbour map against umap-learn", lambda: neighbour_map(X).drawn, lambda: umap.UMAP().fit_transform(X), 2)
+    both = race(
+        "Neighbour map against umap-learn", lambda: neighbour_map(X).drawn, lambda: umap.UMAP().fit_transform(X), 2
+    )
     for name, places in zip(("Covey", "umap-learn"), both, strict=True):
         print(f"10-neighbour accuracy, {name}: {cross_val_score(KNeighborsClassifier(10), places, truth).mean():.3f}")
 

@@ -27,7 +27,7 @@ def test_every_consistent_link_holds(make, seed):
     X = np.vstack(
         [blobs(random.uniform(0, 20, (3, 2)), 60, seed=seed)[0].round(seed % 3), random.uniform(-90, 90, (5, 2))]
     )
-    must, cannot = by_kind(random_links(random.integers(3, size=len(X)), 5 + 25 * seed, seed=seed))
+    must, cannot, _ = by_kind(random_links(random.integers(3, size=len(X)), 5 + 25 * seed, seed=seed))
     labels = make(random_state=0).fit(X, must_link=must, cannot_link=cannot).labels_
     assert all(labels[a] == labels[b] >= 0 for a, b in must)
     assert all(0 <= labels[a] != labels[b] >= 0 for a, b in cannot)

@@ -87,9 +87,12 @@ def test_the_limit_on_pins_is_said():
 @pytest.mark.parametrize("change", ["tool", "table"])
 def test_a_refusal_goes_with_the_tool_and_with_the_table(change):
     screen = Screen(Work(IRIS, kmeans(3)), "steer")
-    made_for = f"{screen.space.shown.result.prepared.key} together"
-    screen.at.session_state["scatter"] = {"picks": [{"number": 1, "values": [4, 4], "made_for": made_for}]}
-    screen.run()
+    screen.space.choices["steer tab"] = "Link by ID"
+    screen.go("cluster")
+    screen.go("steer")
+    for box in screen.at.text_input:
+        box.set_value("4")
+    screen.press("Link together")
     assert "same row twice" in screen.said("error")
     if change == "tool":
         screen.space.choices["tool"] = "apart"

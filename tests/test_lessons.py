@@ -141,7 +141,7 @@ def test_a_contradiction_is_refused_with_its_chain_and_the_result_stays():
 
 def test_a_slip_joins_two_blobs_until_it_is_outvoted():
     steps = [CONSTRAINTS(part="wrong", step=step) for step in range(4)]
-    assert [match(each, 1) > 0.95 for each in steps] == [True, False, False, True]
+    assert [match(each, 1) > 0.95 for each in steps] == [True, False, True, True]
     assert drawn(steps[1], 1).max() <= 3 == len(set(drawn(steps[1], 1)))
     slip = steps[3].scene().recipe.links[0]
     assert len(set(drawn(steps[3], 1)[list(slip.rows)])) == 1

@@ -2,6 +2,7 @@
 
 import os
 import random
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -11,10 +12,12 @@ from streamlit.testing.v1 import AppTest
 from streamlit.util import calc_hash
 
 import covey
+from covey import CoveyError
 from covey.analysis.aside import kept_rows
 from covey.analysis.run import model_for
+from covey.analysis.steering import add_links
 from covey.analysis.verdict import verdict_of
-from covey.constraints.links import by_kind
+from covey.constraints.links import Link, by_kind
 from covey.data.sources import Generated, Sample
 from covey.methods.base import Steerable
 from pages.server.store import workspace_of
@@ -56,9 +59,9 @@ def act(at, space, chance):
         return title
     if roll < 0.6 and space.shown and at._page_hash == calc_hash("steer"):
         rows = chance.choices(range(len(space.shown.labels)), k=chance.choice([2, 2, 2, 7]))
-        made_for = f"{space.shown.result.prepared.key} {space.choices.get('tool', 'together')}"
-        pick = {"number": at.session_state.get("last_pick", 0) + 1, "values": rows, "made_for": made_for}
-        at.session_state["scatter"] = {"picks": [pick]}
+        link = Link(tuple(rows), len(rows) > 2 or chance.random() < 0.5, name=chance.choice(["", "", "VIP"]))
+        with suppress(CoveyError):  # a chart's picks need a browser
+            space.step(space.work, lambda past: past.then(add_links(past.work, space.shown.result.prepared, [link])))
         return f"pick {rows}"
     kinds = ("button", "selectbox", "slider", "select_slider", "toggle", "radio", "button_group")
     widgets = [each for kind in kinds for each in at.get(kind) if not each.disabled and each.label != "Rows"]

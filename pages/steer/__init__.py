@@ -1,5 +1,6 @@
 """Steer: these belong together, those don't."""
 
+import time
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -53,13 +54,17 @@ _HINTS = {
 }
 _PICKING = {"together": "pair", "apart": "pair", "lasso": "lasso", "name": "rows", "aside": "lasso"}
 _QUESTIONS = {"row": "One row's group", "pair": "Pairs of rows"}
+_HEAD_START = 0.08  # seconds in which the browser paints the chart, before the rest of the page keeps it busy
 _MOST_MARKED = 2000  # linked rows that are drawn beside the sample
 
 
 def page() -> None:
     prepared, shown = current_prepared(), None
-    with st.sidebar:
-        method_controls(prepared)
+    # The browser draws in the order of arrival, so after a click the chart goes first.
+    was_clicked = st.session_state.pop("was_clicked", False)
+    if not was_clicked:
+        with st.sidebar:
+            method_controls(prepared)
     try:
         shown = current_result()
     except CoveyError as error:  # such as links that this k cannot hold, which the tabs below can mend
@@ -67,7 +72,10 @@ def page() -> None:
         st.error(safe(link_tools.refusal() or error))
         bring_back_button(None)
     else:
-        _steering(shown)
+        _steering(shown, was_clicked)
+    if was_clicked:
+        with st.sidebar:
+            method_controls(prepared)
     tools = {
         "Your links": link_tools.listing,
         "Link by ID": link_tools.by_id,
@@ -93,6 +101,7 @@ def _take_picks(shown: Shown, tool: str, drawn: np.ndarray) -> None:
     picks = new_picks("scatter", _made_for(prepared, tool))
     if not picks:
         return
+    st.session_state.was_clicked = True
     if tool == "name":
         naming.pick_rows(shown, picks[-1])
     elif tool != "aside":
@@ -104,8 +113,8 @@ def _take_picks(shown: Shown, tool: str, drawn: np.ndarray) -> None:
         tell("The clusters had changed since that lasso was drawn, so it did nothing.")
 
 
-def _steering(shown: Shown) -> None:
-    headline(shown, lambda: download_labels(shown), cautious=False)
+def _steering(shown: Shown, was_clicked: bool) -> None:
+    top = st.container()
     hidden: dict[str, Any] = {"required": True, "label_visibility": "collapsed"}
     tool = choice(st.segmented_control, "Tool", "tool", "together", **hidden, **named(_TOOLS))
     left, right = st.container(key="chart-row").columns([2, 1])
@@ -120,7 +129,11 @@ def _steering(shown: Shown) -> None:
             projection = choose_projection(shown.result)
         with place:
             _chart(shown, projection, tool, asked)
+        if was_clicked:
+            time.sleep(_HEAD_START)
         scatter_caption(shown.result.prepared, projection)
+    with top:
+        headline(shown, lambda: download_labels(shown), cautious=False)
     with right:
         _status(shown, _hint(tool, asked), tool == "ask")
         ask.doubts(shown)

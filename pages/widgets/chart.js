@@ -58,7 +58,7 @@ class Chart {
     figure.data = figure.data.map((trace) => ({ ...trace }));
     this.layers = figure.data.flatMap((trace, index) => (trace.meta === "rows" ? [takeMarks(trace, index)] : []));
     if (this.layers.length) figure.data.push(cornersOf(this.layers));
-    await Plotly.react(this.plot, figure.data, figure.layout, {
+    const drawing = Plotly.react(this.plot, figure.data, figure.layout, {
       displaylogo: false,
       showSendToCloud: false,
       showTips: false,
@@ -66,10 +66,16 @@ class Chart {
       doubleClick: data.picking ? false : "autosize", // two quick picks are no double click
       modeBarButtons: [["zoom2d", "pan2d", "zoomIn2d", "zoomOut2d", "autoScale2d"], [this.saveButton("png"), this.saveButton("svg")]],
     });
+    if (!isNew) this.painted(); // the axes are ready, and waiting would let the rest of the page go first
+    await drawing;
     if (isNew) {
       this.plot.on("plotly_selected", (selection) => this.lasso(selection));
       for (const change of ["plotly_relayout", "plotly_relayouting", "plotly_restyle"]) this.plot.on(change, () => this.paint());
-    }
+      this.painted();
+    } else this.paint();
+  }
+
+  painted() {
     this.paint();
     this.frame.dataset.paints = Number(this.frame.dataset.paints ?? 0) + 1;
   }
@@ -112,21 +118,23 @@ class Chart {
     return { name: format, title: `Download as ${format.toUpperCase()}`, icon: Plotly.Icons[format === "png" ? "camera" : "disk"], click };
   }
 
-  paint() {
-    const { width, height } = this.plot._fullLayout;
+  paint(isForced = false) {
+    const { width, height, xaxis, yaxis } = this.plot._fullLayout;
+    const visible = this.plot._fullData.map((trace) => trace.visible);
+    const view = JSON.stringify([width, height, visible, ...[xaxis, yaxis].map((axis) => [axis?.range, axis?._offset, axis?._length])]);
+    if (!isForced && view === this.view && this.layers === this.paintedLayers) return;
+    [this.view, this.paintedLayers] = [view, this.layers];
     const scale = this.layers.length ? devicePixelRatio : 0;
     Object.assign(this.canvas, { width: width * scale, height: height * scale }).style.width = `${width}px`;
     const pen = this.canvas.getContext("2d", { willReadFrequently: true });
-    pen.scale(scale, scale);
-    let current;
     for (const { x, y, trace, index } of this.marks(true)) {
       const color = Array.isArray(trace.marker.color) ? trace.marker.color[index] : trace.marker.color;
-      if (color !== current) pen.fillStyle = pen.strokeStyle = current = color;
-      pen.globalAlpha = trace.marker.opacity;
-      paintMark(pen, x, y, trace.marker);
+      const stamp = ((trace.stamps ??= {})[color] ??= stampOf(trace.marker, color, scale));
+      pen.drawImage(stamp, Math.round(x * scale - stamp.width / 2), Math.round(y * scale - stamp.width / 2));
     }
-    if (this.data.details[0]?.endsWith('"are_names":true}')) {
-      paintNames(pen, [...this.marks()], (row) => this.cellsOf(row)[0][1], getComputedStyle(this.frame), this.plot._fullLayout);
+    pen.scale(scale, scale);
+    if (this.data.labelled) {
+      paintNames(pen, [...this.marks()], (row) => this.cellsOf(row)[0]?.[1] ?? "", getComputedStyle(this.frame), this.plot._fullLayout);
     }
     this.hold(this.first);
     this.brush?.paint();
@@ -203,11 +211,10 @@ class Chart {
   }
 
   cellsOf(row) {
-    for (const text of this.data.details) {
-      if (!this.parsed?.has(text)) this.parsed = new Map(this.data.details.map((each) => [each, JSON.parse(each)]));
-      const { rows, columns } = this.parsed.get(text);
+    for (const name of this.data.details) {
+      const { rows, columns } = detailsNamed(name);
       const place = rows.indexOf(row);
-      if (place >= 0) return columns.map(([name, cells]) => [name, cells[place]]);
+      if (place >= 0) return columns.map(([title, cells]) => [title, cells[place]]);
     }
     return [];
   }
@@ -230,7 +237,19 @@ function putLegendBelow(layout) {
   Object.assign(layout.legend, { orientation: "h", x: 0, y: 0, yref: "container", yanchor: "bottom", maxheight: 80 });
 }
 
+// The rows' cells come in elements of their own, which a new figure does not send again.
+function detailsNamed(name) {
+  const held = window.coveyDetails?.[name];
+  return held ? (held.parsed ??= JSON.parse(held.text)) : { rows: [] };
+}
+
 export default function ({ parentElement, data, setStateValue }) {
+  if (data.text) {
+    if ((window.coveyDetails ??= {})[data.name]?.text === data.text) return;
+    window.coveyDetails[data.name] = data;
+    for (const { chart } of document.querySelectorAll(".covey-chart[data-paints]")) if (chart.data.labelled) chart.paint(true);
+    return;
+  }
   const chart = parentElement.querySelector(".covey-chart")?.chart ?? new Chart(parentElement);
   chart.send = setStateValue;
   chart.draw(data);

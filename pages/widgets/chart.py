@@ -28,21 +28,26 @@ def chart(
     details: Sequence[str] = (),
     picking: dict[str, Any] | None = None,
     on_picks: Callable[[], None] = lambda: None,
+    labelled: bool = False,
 ) -> None:
-    """`details` holds what to show of a row under the pointer.
+    """`details` holds what to show of a row under the pointer. If `labelled`, its first cell stands beside the mark.
 
     With `picking`, the chart reports what its "mode" says: a "pair" or "lasso" of rows, "rows" by a click or a lasso,
     a "place" or a "brush" stroke. `on_picks` is called before the page is next drawn.
     """
+    component, names = _component(Runtime.instance()), [f"{key}-details-{place}" for place in range(len(details))]
     data = {
         "figure": figure.to_json(validate=False),
         "height": figure.layout.height,
-        "details": list(details),
+        "details": names,
+        "labelled": labelled,
         "picking": picking,
         "ink": INK,
         "plotly": PLOTLY_PATH,
     }
-    _component(Runtime.instance())(key=key, data=data, on_picks_change=on_picks)
+    component(key=key, data=data, on_picks_change=on_picks)
+    for name, text in zip(names, details, strict=True):
+        component(key=name, data={"name": name, "text": text})
 
 
 def new_picks(key: str, made_for: str) -> list[list[Any]]:

@@ -32,6 +32,16 @@ function cornersOf(layers) {
   return { type: "scatter", mode: "markers", x: ends("x"), y: ends("y"), marker: { opacity: 0 }, hoverinfo: "skip", showlegend: false };
 }
 
+// Copying a small picture of a mark is several times as fast as tracing it.
+function stampOf(marker, color, scale) {
+  const side = 2 * Math.ceil((marker.size * 0.75 + 1) * scale);
+  const stamp = Object.assign(document.createElement("canvas"), { width: side, height: side });
+  const pen = Object.assign(stamp.getContext("2d", { willReadFrequently: true }), { fillStyle: color, strokeStyle: color, globalAlpha: marker.opacity });
+  pen.scale(scale, scale);
+  paintMark(pen, side / scale / 2, side / scale / 2, marker);
+  return stamp;
+}
+
 function paintMark(pen, x, y, { symbol, size }) {
   const radius = size / 2;
   pen.beginPath();

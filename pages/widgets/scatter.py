@@ -20,6 +20,7 @@ from pages.widgets.jobs import wait_for
 from pages.widgets.text import safe
 
 _HOVER_COLUMNS = 8
+_NO_DETAILS = '{"rows":[]}'
 _MOST_AXES = 1000
 _MOST_LABELLED = 300  # rows
 
@@ -71,8 +72,16 @@ def scatter(
         height,
         extra,
     )
-    details = [cache.get(("details", projection.key), lambda: _details(prepared, projection.rows))]
-    chart(figure, "scatter", details + ([_details(prepared, extra)] if len(extra) else []), picking, on_picks)
+    details = cache.get(("details", projection.key), lambda: _details(prepared, projection.rows))
+    labelled = len(prepared.X) <= _MOST_LABELLED and has_named_rows(prepared)
+    chart(
+        figure,
+        "scatter",
+        [details, _details(prepared, extra) if len(extra) else _NO_DETAILS],
+        picking,
+        on_picks,
+        labelled,
+    )
 
 
 def scatter_caption(prepared: Prepared, projection: Projection, *more: str) -> None:
@@ -90,5 +99,4 @@ def _shortened(name: str) -> str:
 def _details(prepared: Prepared, rows: np.ndarray) -> str:
     cells = row_cells(prepared, rows, _HOVER_COLUMNS)
     columns = [(name[:30], values.str.slice(0, 40).tolist()) for name, values in cells.items()]
-    are_names = len(prepared.X) <= _MOST_LABELLED and has_named_rows(prepared)
-    return json.dumps({"rows": rows.tolist(), "columns": columns, "are_names": are_names}, separators=(",", ":"))
+    return json.dumps({"rows": rows.tolist(), "columns": columns}, separators=(",", ":"))

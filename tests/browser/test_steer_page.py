@@ -86,3 +86,25 @@ def test_quick_clicks_lasso_ids_and_files(steering, tmp_path):
     (tmp_path / "links.csv").write_text("P0;P3;together\n")
     steering.upload(tmp_path / "links.csv", "Add links")
     assert len(set(labels(steering))) == 1
+
+
+def test_name_rows_and_answer_questions_that_come_into_view(visitor, tmp_path):
+    pd.DataFrame({"x": X[SHUFFLE, 0], "y": X[SHUFFLE, 1]}).to_csv(tmp_path / "four.csv", index=False)
+    visitor.upload(tmp_path / "four.csv")
+    visitor.go("Steer")
+    marks = visitor.marks()
+    visitor.drag((marks[ROW[0]][0] - 50, marks[ROW[0]][1] + 35), (marks[ROW[1]][0] + 60, marks[ROW[2]][1] - 35))
+    visitor.press("Name", "radio")
+    visitor.click(ROW[0])
+    visitor.page.get_by_label("New group").fill("![VIP](x)")
+    visitor.page.keyboard.press("Enter")
+    expect(visitor.page.get_by_test_id("stAlert")).to_contain_text("is now called ![VIP](x)")
+    visitor.click(ROW[1])
+    visitor.press("VIP")
+    expect(visitor.headline).to_contain_text("3 clusters")
+    assert visitor.marks()[ROW[1]][2] == "![VIP](x)" and ROW[3] not in visitor.marks()
+    visitor.toggle("Ask me")
+    visitor.press("VIP")
+    assert ROW[3] in visitor.marks()
+    visitor.page.set_viewport_size({"width": 520, "height": 900})
+    visitor.page.wait_for_function("document.querySelector('.covey-chart .js-plotly-plot').layout.legend.orientation")

@@ -22,7 +22,8 @@ def what_happened(before: Answer, after: Answer) -> str:
     sizes = moves.sum(axis=1)
     moves[np.diag_indices(min(moves.shape))] = 0
     if not moves.any():
-        return "No row moved."
+        named = [name for name in after.own_names.values() if name not in before.own_names.values()]
+        return f"That cluster is now called {named[0]}." if len(named) == 1 else "No row moved."
     old_name, new_name = (each.by_colour(each.short_name) for each in (before, after))
     moved = f"{counted(int(moves.sum()), 'row')} moved"
     sources, targets = np.flatnonzero(moves.any(axis=1)), np.flatnonzero(moves.any(axis=0))
@@ -36,7 +37,7 @@ def what_happened(before: Answer, after: Answer) -> str:
         return f"Joined {listed([old_name(each - 1) for each in [*targets.tolist(), *sources.tolist()]])}: {moved}."
     if len(sources) == 1 and len(targets) == 1:
         return f"{moved} from {old_name(sources[0] - 1)} to {new_name(targets[0] - 1)}."
-    return f"{moved} from {listed([old_name(each - 1) for each in sources], 3)}."
+    return f"{moved} from {listed([old_name(each - 1) for each in sources.tolist()], 3)}."
 
 
 def telling_columns(prepared: Prepared, weights: np.ndarray) -> dict[str, float]:

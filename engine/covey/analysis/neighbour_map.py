@@ -13,7 +13,7 @@ from covey.progress import report
 
 _NEIGHBOURS = 15
 _COMPONENTS = 40
-_EPOCHS, _EPOCHS_PER_REPORT = 200, 20
+_EPOCHS, _EPOCHS_PER_REPORT = 300, 20
 _FIRST_RADIUS = 10.0
 _BISECTIONS = 20
 _SCATTER = 0.12  # around a mapped row, of its copies and of the rows that were not mapped

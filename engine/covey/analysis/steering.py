@@ -23,6 +23,7 @@ from covey.methods.registry import method_named
 
 _JUDGED_ROWS = 3000
 _LONGEST_NAME = 120
+_ROWS_OF_A_FIRM_MERGE = 4
 
 
 def relink(work: Work, prepared: Prepared, links: tuple[Link, ...]) -> Work:
@@ -47,7 +48,7 @@ def name_rows(work: Work, answer: Answer, rows: Sequence[int], name: str) -> Wor
     links = [Link(tuple(rows), True, name=name)]
     numbers = [number for number, own in answer.own_names.items() if own == name]
     if numbers and all(link.name != name for link in work.recipe.links):
-        links.insert(0, Link((_typical_row(answer, numbers[0]),), True, name=name))
+        links.insert(0, Link(_typical_rows(answer, numbers[0], 1), True, name=name))
     return add_links(work, answer.result.prepared, links)
 
 
@@ -66,42 +67,54 @@ def group_names(answer: Answer) -> list[str]:
 
 
 def merge_clusters(work: Work, answer: Answer, first: int, second: int) -> Work:
-    """By their numbers. It is a must-link between a typical row of each."""
+    """By their numbers. It is a must-link between typical rows, in place of any link or name that parts the two."""
     if first == second:
         raise CoveyError("Choose two different clusters.")
-    link = Link((_typical_row(answer, first), _typical_row(answer, second)), True)
-    return add_links(_with_k_changed(work, answer, -1), answer.result.prepared, [link])
+    # With k fixed, a method could keep a link of two rows by drawing a new cluster between them.
+    count = _ROWS_OF_A_FIRM_MERGE if _has_fixed_k(answer) else 1
+    link = Link((*_typical_rows(answer, first, count), *_typical_rows(answer, second, count)), True)
+    names = [answer.own_names.get(number) for number in (first, second)]
+    kept = tuple(
+        each._replace(name=names[0]) if names[0] and each.name == names[1] else each
+        for each in work.recipe.links
+        if each.together or set(answer.labels[list(each.rows)].tolist()) != {first, second}
+    )
+    return add_links(_with_k_changed(work, answer, -1), answer.result.prepared, [link], kept)
 
 
 def split_cluster(work: Work, answer: Answer, number: int) -> Work:
-    """It is a cannot-link between typical rows of the cluster's two halves."""
-    rows, X = _sample_of(answer, number)
-    halves = KMeans(2, random_state=0).fit(X).cluster_centers_ if len(rows) > 1 else X
-    if len(halves) < 2:
+    """It is a cannot-link between typical rows of the cluster's two halves, in place of any that joins those."""
+    rows = _typical_rows(answer, number, 2)
+    if len(rows) < 2:
         raise CoveyError("That cluster's rows are all alike, so it cannot be split.")
-    link = Link(tuple(rows[nearest_of(X, halves)].tolist()), False)
-    return add_links(_with_k_changed(work, answer, 1), answer.result.prepared, [link])
+    X = answer.result.prepared.X
+
+    def joins_the_halves(link: Link) -> bool:
+        is_inside = link.together and not link.name and answer.labels[link.rows[0]] == number
+        return is_inside and bool(np.ptp(nearest_of(X[list(rows)], X[list(link.rows)])))
+
+    kept = tuple(link for link in work.recipe.links if not joins_the_halves(link))
+    return add_links(_with_k_changed(work, answer, 1), answer.result.prepared, [Link(rows, False)], kept)
+
+
+def _has_fixed_k(answer: Answer) -> bool:
+    model = answer.result.fitted
+    return isinstance(model, Steerable) and model.most_clusters() is not None
 
 
 def _with_k_changed(work: Work, answer: Answer, change: int) -> Work:
     """Where the settings fix k, another cluster would otherwise have to give way."""
-    model = answer.result.fitted
-    if isinstance(model, Steerable) and model.most_clusters():
-        return work.change_settings(n_clusters=max(1, answer.result.k + change))
-    return work
+    return work.change_settings(n_clusters=max(1, answer.result.k + change)) if _has_fixed_k(answer) else work
 
 
-def _sample_of(answer: Answer, number: int) -> tuple[np.ndarray, np.ndarray]:
+def _typical_rows(answer: Answer, number: int, count: int) -> tuple[int, ...]:
+    """The middle rows of up to `count` parts of the cluster."""
     X, rows = answer.result.prepared.X, np.flatnonzero(answer.labels == number)
     if not len(rows):
         raise CoveyError("That cluster is no longer there.")
     rows = rows[affordable_rows(X[: len(rows)], _JUDGED_ROWS)]
-    return rows, X[rows]
-
-
-def _typical_row(answer: Answer, number: int) -> int:
-    rows, X = _sample_of(answer, number)
-    return int(rows[nearest_of(X, X.mean(axis=0, keepdims=True))[0]])
+    centres = KMeans(min(count, len(rows)), random_state=0).fit(X[rows]).cluster_centers_
+    return tuple(np.unique(rows[nearest_of(X[rows], centres)]).tolist())
 
 
 def check_links(prepared: Prepared, links: Sequence[Link]) -> Links:

@@ -103,7 +103,7 @@ class Constraints(Lesson):
         return (first, Link((left[-1], right[-1]), False), Link((left[0], right[0]), False)), [
             start[0],
             "By a slip, A is linked with B. That leaves {k} clusters.",
-            "A right answer says that the blobs are apart. It is one against one, so only the slip's row moves.",
+            "A right answer says that the blobs are apart. In a tie they part again, all but the slip's row.",
             "A second right answer outvotes the slip, and the {k} blobs stand.",
         ]
 

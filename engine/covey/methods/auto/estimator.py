@@ -38,7 +38,7 @@ _FEWEST_ROWS = 8
 _OFF_CENTRE = 0.005  # the share of a picture's sample that may lie nearer to another cluster's mean
 _OFF_CENTRE_IN_A_TABLE = 0.015  # there, the nearest sampled row is itself a noisy guide
 _LINKS_FOR_A_VIEW = 2  # it must keep so many more of them than the present start does
-_ANOTHER_VIEW = 0.8  # the ARI with the present result below which it is worth offering
+_ANOTHER_VIEW = 0.9  # the ARI with the present result below which it is worth offering
 
 
 class _Started(NamedTuple):
@@ -119,7 +119,7 @@ class Auto(Steerable, ExemplarClusterer):
         must, cannot = self._course.linked_points()
         candidates = with_evidence(self._prior.with_k_between(*self._bounds()), must, cannot)
         best = candidates.labels[best_of(candidates)]
-        before, after = broken_links(np.array([self._course.start.labels, best]), must, cannot)
+        before, after = broken_links(np.array([self._course.start, best]), must, cannot)
         now = self.exemplar_labels_[self._owners] + 1
         agreement = agreement_matrix([best[:AGREEMENT_ROWS], now[:AGREEMENT_ROWS]])[0, 1]
         return signature(best) if before - after >= _LINKS_FOR_A_VIEW and agreement < _ANOTHER_VIEW else 0

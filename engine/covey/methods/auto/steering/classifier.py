@@ -7,11 +7,12 @@ from covey.methods.auto.steering.affinity import Affinity
 
 _LINEAR, _RADIAL = 0.5, 0.5  # the kernels of the columns, beside that of the pool's votes
 _FLAT_RADIAL = 0.1  # in a picture, straight borders would cut across shapes
+_MOST_SEEDS = 400
 _RIDGE = 0.2
 _PRIOR_ROWS = 4  # so many imagined seeds say that no column matters more than another
 _SHARPNESS = 8.0  # turns scores into first memberships
 _ROUNDS = 3
-_SEEDS_SHARE = 0.3  # together, the seeds weigh as much as this share of the points
+_SEEDS_SHARE = 0.1  # together, the seeds weigh as much as this share of the points
 _SHRINKAGE = 0.2
 _DISCRIMINANT = 0.5  # its say, beside the kernels'
 
@@ -21,7 +22,7 @@ def class_scores(affinity: Affinity, seeds: np.ndarray, classes: np.ndarray, poi
 
     It is kernel ridge regression. In a table, a linear discriminant that all the points help to fit then has a say.
     """
-    pool, known = affinity.pool, np.eye(classes.max() + 1)[classes]
+    pool, (seeds, known) = affinity.pool, thinned(seeds, classes)
     everyone = np.append(seeds, points)
     kernel = affinity.between(everyone, seeds) ** 2
     kernel = kernel + _columns_kernel(pool.views.columns, everyone, known, pool.is_flat)
@@ -30,6 +31,15 @@ def class_scores(affinity: Affinity, seeds: np.ndarray, classes: np.ndarray, poi
     if not pool.is_flat:
         scores += _DISCRIMINANT * _discriminant(pool.X[everyone], softmax(_SHARPNESS * scores, axis=1), known)
     return scores[len(seeds) :]
+
+
+def thinned(seeds: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """No more seeds than are worth their cost, taken from each class in turn, and their classes as seeds by classes."""
+    order = np.random.default_rng(0).permutation(len(seeds))
+    order = order[np.argsort(classes[order], kind="stable")]
+    turns = np.arange(len(order)) - np.searchsorted(classes[order], classes[order])
+    kept = np.sort(order[np.argsort(turns, kind="stable")[: max(_MOST_SEEDS, classes.max() + 1)]])
+    return seeds[kept], np.eye(classes.max() + 1)[classes[kept]]
 
 
 def column_weights(columns: np.ndarray, seeds: np.ndarray, known: np.ndarray) -> np.ndarray:

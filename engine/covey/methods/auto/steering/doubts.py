@@ -11,6 +11,7 @@ from covey.methods.auto.steering.affinity import Affinity
 _SAME_PLACE = 0.75  # an affinity
 _MOST_COMPARED = 300  # links; more than that come from a file or a lasso, and not from single answers
 _CLOSER = 0.1
+_A_CROWD = 2
 _NEXT_DOOR = 12
 _SURPRISING, _VERY_SURPRISING = 0.6, 0.1  # the candidates' support below which an answer needs one backer, or two
 _MOST_LOOKS = 5
@@ -41,6 +42,10 @@ def votes_on(links: Links, points: np.ndarray, origins: np.ndarray, affinity: Af
     if 0 < len(single) <= _MOST_COMPARED:
         are_alike = _alike(ends[single], affinity)
         agree = is_must[single, None] == is_must[single]
+        # Whole clusters are a coarser guide, so there it takes more than one link to outvote another.
+        borders = np.sort(clusters[single], axis=1)
+        share_a_border = (borders[:, None] == borders).all(axis=2) & (borders[:, 0] != borders[:, 1])
+        are_alike |= share_a_border & ((share_a_border & ~agree).sum(axis=1, keepdims=True) >= _A_CROWD)
         backing[single], against[single] = (are_alike & agree).sum(axis=1), (are_alike & ~agree).sum(axis=1)
     return Votes(ends, is_must, is_must != (clusters[:, 0] == clusters[:, 1]), backing, against)
 

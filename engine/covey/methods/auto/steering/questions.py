@@ -1,23 +1,32 @@
 """What to ask next: a pair of points, or the group of one."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
 from covey.methods.auto.steering.affinity import Affinity
 from covey.methods.auto.steering.classifier import class_scores
-from covey.methods.auto.steering.seeds import Seeds
 from covey.metrics.centres import cluster_means
 
 _DOUBT_DECAY = 3.0  # per unit of the lead of a point's own cluster over the next
 _MAY_JOIN = 0.08  # whatever the pool thinks, the user may see two neighbouring clusters as one
-_JOINS_FIRST = 3.0  # a join is settled by one answer, and a split takes several
-_LEAST_CLUSTER, _LEAST_PIECE = 0.01, 0.005  # of the points; no question is worth nothing
+_JOINS_FIRST = 1.5  # a join is settled by one answer, and a split takes several
+_LEAST_CLUSTER, _LEAST_PIECE = 0.01, 0.02  # of the points; no question is worth nothing
 _KNOWN = 0.2  # the bonus of a seed that is linked already, since an answer about it says more
 _ANY_DOUBT = 0.05
 _ANY_CHANCE = 0.01
 _NEIGHBOURS = 15
+
+
+class Seeds(NamedTuple):
+    """Rows whose cluster is known: the linked ones, and the most typical point of each cluster."""
+
+    points: np.ndarray
+    targets: np.ndarray  # their clusters, from 0
+    groups: np.ndarray  # of the must-links; a typical point is alone in one
+    apart: np.ndarray  # pairs of seeds
 
 
 class Questioner:
@@ -26,7 +35,7 @@ class Questioner:
     def __init__(self, affinity: Affinity, seeds: Seeds, labels: np.ndarray) -> None:
         self._affinity, self._seeds = affinity, seeds
         self._count = seeds.targets.max() + 1
-        is_seeded = (labels >= 0) & (labels < self._count)
+        is_seeded = labels >= 0
         self._labels = np.where(is_seeded, labels, self._count)
         self._sizes = np.bincount(self._labels, minlength=self._count + 1)[:-1] / len(labels)
         is_asked = is_seeded[affinity.panel]
