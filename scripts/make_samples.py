@@ -19,6 +19,9 @@ SEGMENTS = [
     (390, 70, 31_000, 46, 27, 0.10, 0.16, 2016.0, 0.03),
     (300, 48, 47_000, 3, 58, 0.35, 0.68, 2022.5, 0.30),
 ]
+# Customers, orders, days since the earliest and the latest of those, and items on a line.
+SHOPPERS = [(110, 12, 365, 0, 2), (60, 5, 365, 0, 14), (170, 3, 365, 170, 2), (160, 1.5, 70, 0, 1.5)]
+PRICES = {"Coffee": 8.5, "Tea": 4.2, "Cocoa": 5.9, "Mug": 9.0, "Filters": 3.1, "Biscuits": 2.8, "Syrup": 6.4}
 
 
 def customers():
@@ -54,6 +57,25 @@ def customers():
         writer.writerows([f"C{number + 1:05}", *rows[row]] for number, row in enumerate(random.permutation(len(rows))))
 
 
+def purchases():
+    random, lines, end = np.random.default_rng(3), [], np.datetime64("2026-07-01T00:00")
+    for number, kind in enumerate(random.permutation(np.repeat(range(len(SHOPPERS)), [each[0] for each in SHOPPERS]))):
+        _, orders, first, last, items = SHOPPERS[kind]
+        town = random.choice(["Leeds", "York", "Hull"], p=[0.5, 0.3, 0.2])
+        for days in random.uniform(last, first, max(1, round(orders * random.lognormal(0, 0.3)))):
+            when = end - np.timedelta64(int(days) * 1440 + int(random.integers(300, 900)), "m")
+            customer = f"K{number + 1:04}" if random.random() > 0.02 else ""
+            for product in random.choice(list(PRICES), random.integers(1, 4), replace=False):
+                quantity = max(1, round(items * random.lognormal(0, 0.3)))
+                lines.append((when, customer, town, product, quantity, PRICES[product]))
+                if random.random() < 0.015 and days > 7:
+                    lines.append((when + np.timedelta64(5, "D"), customer, town, product, -quantity, PRICES[product]))
+    log = pd.DataFrame(lines, columns=["Date", "Customer ID", "Town", "Product", "Quantity", "Unit price"])
+    log = log.sort_values(["Date", "Customer ID"], kind="stable")
+    log.insert(0, "Order no", 10_001 + log.groupby(["Date", "Customer ID"]).ngroup())
+    log.to_csv(FOLDER / "purchases.csv", index=False, date_format="%Y-%m-%d %H:%M")
+
+
 def from_scikit_learn(name, bunch, label):
     frame = pd.DataFrame(bunch.data, columns=bunch.feature_names).assign(**{label: bunch.target_names[bunch.target]})
     frame.to_csv(FOLDER / f"{name}.csv", index=False, float_format="%g")
@@ -61,6 +83,7 @@ def from_scikit_learn(name, bunch, label):
 
 if __name__ == "__main__":
     customers()
+    purchases()
     from_scikit_learn("iris", load_iris(), "species")
     from_scikit_learn("wine", load_wine(), "class")
     penguins = load_penguins().drop(columns="year")

@@ -43,7 +43,7 @@ def test_the_links_that_once_shattered_the_customers():
     prepared, start = analyst.answer.result.prepared, analyst.answer
     parted = analyst.link(*rows_with_ids(prepared, ["C00502", "C00008"]), together=False)
     assert parted.result.k == 6 and len(groups(start.labels) & groups(parted.labels)) == 4
-    assert parted.change.startswith("Split Cluster ") and f"{len(parted.moved)} rows moved" in parted.change
+    assert parted.change.startswith("Split Cluster ") and f"has {len(parted.moved)}" in parted.change
     analyst = Analyst(Work())
     assert analyst.link(*rows_with_ids(prepared, ["C00911", "C01141"])).change.startswith("Joined Cluster")
     assert analyst.link(*rows_with_ids(prepared, ["C00563", "C01355"]), together=False).result.k <= 5
@@ -145,7 +145,7 @@ def test_the_sentence_names_the_column_that_parts():
     analyst = Analyst(Work(file_of({"age": SQUARE[:, 0], "spend": SQUARE[:, 1]})))
     ends = SQUARE[:100, 1].argsort()[[5, -5]]
     ends = [np.abs(SQUARE[:100] - [0, y]).sum(axis=1).argmin() for y in SQUARE[ends, 1]]
-    assert "in two, mainly by spend:" in analyst.link(*map(int, ends), together=False).change
+    assert "in two, mainly by spend." in analyst.link(*map(int, ends), together=False).change
 
 
 def test_names_are_kept_through_renaming_setting_aside_files_and_projects(tmp_path, monkeypatch):
@@ -223,3 +223,18 @@ def test_merging_two_named_groups_keeps_the_first_name():
     answer = analyst.do(name_rows, analyst.answer, [100], "Rest")
     merged = analyst.do(merge_clusters, answer, *answer.labels[[0, 100]].tolist())
     assert merged.result.k == 3 and list(merged.own_names.values()) == ["VIP"]
+
+
+def test_merging_two_names_leaves_a_third_between_them_alone():
+    X = blobs([[0, 0, 0, 0], [9, 0, 0, 0]], [200, 100], spread=[2, 1])[0]
+    low, high, far = np.abs(X[:, None] - [[-2, 0, 0, 0], [2, 0, 0, 0], [9, 0, 0, 0]]).sum(axis=2).argmin(axis=0)
+    model = Auto(2, random_state=0).fit(X).adjust(X, n_clusters=0)
+    before = model.steer(named={low: "a", high: "b", far: "c"}).labels_
+    after = model.steer(named={low: "a", high: "b", far: "a"}).labels_
+    assert np.array_equal(before == before[high], after == after[high])
+
+
+def test_a_named_lasso_leaves_out_a_few_strangers_but_a_click_counts():
+    analyst = Analyst(Work(file_of(SQUARE)))
+    assert analyst.do(name_rows, analyst.answer, [*range(80), 100, 101], "VIP").result.k == 4
+    assert analyst.do(name_rows, analyst.answer, [102], "VIP").result.k == 3

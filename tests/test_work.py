@@ -15,8 +15,9 @@ from covey.analysis.history import History
 from covey.analysis.link_files import read_links
 from covey.analysis.recipe import Recipe
 from covey.analysis.rereading import lost_by, reread
-from covey.analysis.run import load, prepare
+from covey.analysis.run import prepare
 from covey.analysis.steering import add_links
+from covey.analysis.steps import load
 from covey.analysis.way_back import go_back, restore, set_aside, waiting_links
 from covey.analysis.work import Work
 from covey.cli import main

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from covey.data.generate import make_mixture
     from covey.data.prepare import Prepare
     from covey.data.shapes import make_shapes
+    from covey.data.steps.summarise import Summarise
     from covey.data.table import read_table
     from covey.methods.auto.estimator import Auto
     from covey.methods.covering.estimator import CoveringKMeans
@@ -42,6 +43,7 @@ __all__ = [
     "KappaEnsemble",
     "MPCKMeans",
     "Prepare",
+    "Summarise",
     "XMeans",
     "make_mixture",
     "make_shapes",
@@ -69,6 +71,7 @@ _HOMES = {
     "RSPCE": "covey.methods.rspce.estimator",
     "SSDBSCAN": "covey.methods.ssmd.rivals",
     "SSMD": "covey.methods.ssmd.estimator",
+    "Summarise": "covey.data.steps.summarise",
     "XMeans": "covey.methods.xmeans",
     "make_mixture": "covey.data.generate",
     "make_shapes": "covey.data.shapes",

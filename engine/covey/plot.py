@@ -16,6 +16,8 @@ from covey.analysis.run import Prepared
 from covey.data.inputs import read_input
 from covey.data.prepare import Prepare
 from covey.data.reading import Reading
+from covey.data.steps.lines import Log
+from covey.data.steps.units import units_of
 from covey.data.table import Table
 from covey.errors import CoveyError
 from covey.metrics.pairs import pair_scores
@@ -65,7 +67,9 @@ def _prepared(table: Any, prepare: Prepare | None) -> Prepared:
     prepare = prepare or Prepare().fit(table)
     frame = pd.DataFrame({name: column.values for name, column in read_input(table)[1].items()}, copy=False)
     made = Table("table", pa.table({}), frame, "Generated", Reading())
-    return Prepared(token_hex(), made, prepare, prepare.transform(table), made, np.arange(len(frame)))
+    return Prepared(
+        token_hex(), made, prepare, prepare.transform(table), units_of(Log(made), None, ()), np.arange(len(frame))
+    )
 
 
 def _checked(labels: Any, table: Any) -> np.ndarray:

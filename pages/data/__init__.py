@@ -17,18 +17,21 @@ from covey.plots.scatter import scatter_figure
 from covey.wording import counted
 from pages.data.columns import MOST_LISTED, columns_table
 from pages.data.drawing import canvas, take_strokes
+from pages.data.keeping import keep_controls
 from pages.data.levels import levels_and_codes
 from pages.data.preparation import centring_control, preparation_controls
 from pages.data.reading import current_table, reading_controls, take_incoming
 from pages.data.source import source_controls
+from pages.data.summary import summary_controls
 from pages.widgets.actions import current_work
 from pages.widgets.chart import chart
 from pages.widgets.controls import lazy_tabs, plain_table
-from pages.widgets.current import current_prepared
+from pages.widgets.current import current_prepared, current_units
 from pages.widgets.frame import page_named
 from pages.widgets.jobs import wait_for
 from pages.widgets.scatter import scatter_caption
 from pages.widgets.text import safe
+from pages.widgets.units import back_to_rows_button, offer_summary
 
 _PREVIEW_ROWS = 200
 _MOST_DOUBTS = 4
@@ -47,40 +50,55 @@ def page() -> None:
     if isinstance(source, Drawn):
         canvas(source)
         return
-    table = current_table()
+    file = table = current_table()
     prepared: Prepared | None = None
+    notes = file.notes
     try:
+        units = current_units()
+        table, notes = units.table, [*notes, *units.notes()]
         prepared = current_prepared()
     except CoveyError as error:
         problem = error
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.header(safe(f"{table.name}: {table.size_in_words}, {counted(table.frame.shape[1], 'column')}."))
+        st.header(safe(f"{table.name}: {_size(file, table)}."))
+        back_to_rows_button()
         if st.button("Find clusters", type="primary", icon=":material/arrow_forward:", disabled=not prepared):
             st.switch_page(page_named("Cluster"))
     with st.container():
         if prepared:
-            st.markdown(safe(" ".join([*table.notes, *prepared.preparation.notes()])))
+            st.markdown(safe(" ".join([*notes, *prepared.preparation.notes()])))
         else:
             st.error(safe(problem))
+        offer_summary()
         if prepared and prepared.preparation.can_centre_ratings_:
             centring_control()
         if len(table) < table.whole_rows:
             st.info(
                 "The file is too large to hold, so every page shows this sample. **Download labels** covers all rows."
             )
-        if table.doubts:
-            more = len(table.doubts) - _MOST_DOUBTS
-            doubts = [*table.doubts[:_MOST_DOUBTS], *([f"{counted(more, 'more column')} to check."] * (more > 0))]
+        if file.doubts:
+            more = len(file.doubts) - _MOST_DOUBTS
+            doubts = [*file.doubts[:_MOST_DOUBTS], *([f"{counted(more, 'more column')} to check."] * (more > 0))]
             st.warning("  \n".join(map(safe, doubts)) + " See **How it was read**.")
     tabs: dict[str, Callable[[], object]] = {
         "Columns": lambda: columns_table(table, _plan(prepared)),
         "Levels and codes": lambda: levels_and_codes(table, _plan(prepared)),
-        "Rows": lambda: _rows(table),
-        "How it was read": lambda: reading_controls(table),
+        "One row per…": lambda: summary_controls(file, table),
+        "Keep only…": lambda: keep_controls(file),
+        "Rows": lambda: _rows(file),
+        "How it was read": lambda: reading_controls(file),
     }
+    if table is not file:
+        tabs = {"One row per…": tabs["One row per…"]} | tabs
     if prepared and isinstance(source, Generated):
         tabs = {"Picture": partial(_picture, prepared)} | tabs
     lazy_tabs("data tab", tabs)
+
+
+def _size(file: Table, table: Table) -> str:
+    if table is file:
+        return f"{table.size_in_words}, {counted(table.frame.shape[1], 'column')}"
+    return f"{table.size_in_words}, from {counted(file.whole_rows, 'row')}"
 
 
 def _plan(prepared: Prepared | None) -> Plan:

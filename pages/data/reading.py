@@ -8,7 +8,7 @@ import streamlit as st
 
 from covey.analysis.recipe import Recipe
 from covey.analysis.rereading import lost_by, reread
-from covey.analysis.run import load
+from covey.analysis.steps import load
 from covey.analysis.work import Work
 from covey.data.reading import SPACES, Reading
 from covey.data.sources import Drawn, File, Source

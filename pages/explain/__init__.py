@@ -9,7 +9,7 @@ from covey.analysis.explanation import Explanation, explain, stability_of
 from covey.analysis.profiles import profile_rows
 from covey.analysis.rows import row_cells
 from covey.plots.profiles import distribution_caption, distribution_figure, silhouette_figure, traits_heatmap
-from pages.explain import hand_over
+from pages.explain import hand_over, periods
 from pages.explain.cards import cards
 from pages.server.workspace import Shown
 from pages.widgets.chart import chart
@@ -32,8 +32,10 @@ def page() -> None:
             "Column by column": partial(_heatmap, shown, explanation),
             "One column": partial(_distribution, shown, explanation),
             "Borderline rows": partial(_borderline, shown, explanation),
-            "Label a new file": partial(hand_over.new_file, shown),
+            "Label a new file": partial(periods.new_file, shown),
         }
+        if result.prepared.units.span > 1:
+            tabs["Who moved"] = partial(periods.since_a_day, shown)
         lazy_tabs("explain tab", tabs)
 
 

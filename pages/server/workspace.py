@@ -99,6 +99,8 @@ class Workspace:
             answer = answer_for(work, result, earlier)
             self.history = self.history.then(work.number(answer.numbering))
             moves = _moves(earlier, answer)
+            if earlier and earlier.work.skipped != work.skipped:  # the sentence was about the answer before
+                moves = None, moves[1], ""
             self.shown = Shown(result, answer.numbers, answer.own_names, answer.colours, self.work, *moves)
             return self.shown
 

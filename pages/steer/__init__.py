@@ -12,7 +12,7 @@ from covey.analysis.aside import with_their_nearest
 from covey.analysis.projection import Projection
 from covey.analysis.rows import row_cells
 from covey.analysis.run import Prepared
-from covey.analysis.steering import add_links, next_question
+from covey.analysis.steering import add_links, led_by_the_main_cluster, next_question
 from covey.analysis.way_back import set_aside
 from covey.analysis.work import Work
 from covey.constraints.links import Link
@@ -106,7 +106,7 @@ def _take_picks(shown: Shown, tool: str, drawn: np.ndarray) -> None:
         naming.pick_rows(shown, picks[-1])
     elif tool != "aside":
         for rows in picks:
-            link_tools.steer(add_links, prepared, [Link(tuple(rows), tool != "apart")])
+            link_tools.steer(add_links, prepared, [Link(led_by_the_main_cluster(shown.result, rows), tool != "apart")])
     elif shown.has_the_result_of(current_work()):  # the first lasso changes the rows, so it alone counts
         act(set_aside, shown.result, with_their_nearest(prepared.X, drawn, picks[0]))
     else:
@@ -120,7 +120,7 @@ def _steering(shown: Shown, was_clicked: bool) -> None:
     left, right = st.container(key="chart-row").columns([2, 1])
     asked: Sequence[int] = naming.picked_rows(shown) if tool == "name" else ()
     if tool == "ask":
-        with right:
+        with right, st.container(key="asking"):
             about = choice(st.segmented_control, "Ask about", "question", "row", **hidden, **named(_QUESTIONS))
         asked = next_question(shown.result, shown.work.skipped, about == "row") or ()
     with left:
@@ -135,7 +135,7 @@ def _steering(shown: Shown, was_clicked: bool) -> None:
     with top:
         headline(shown, lambda: download_labels(shown), cautious=False)
     with right:
-        _status(shown, _hint(tool, asked), tool == "ask")
+        _status(shown, _hint(shown, tool, asked), tool == "ask", "" if tool == "name" and asked else shown.change)
         ask.doubts(shown)
         _tool_panel(shown, tool, asked)
         whole.other_view(shown, projection)
@@ -161,11 +161,14 @@ def _chart(shown: Shown, projection: Projection, tool: str, asked: Sequence[int]
     scatter(shown, projection, overlays, [*linked, *asked], picking if tool in _PICKING else None, 500, take)
 
 
-def _hint(tool: str, asked: Sequence[int]) -> str:
+def _hint(shown: Shown, tool: str, asked: Sequence[int]) -> str:
     if tool == "name" and asked:
         return "Which group is this row in?" if len(asked) == 1 else f"Which group are these {len(asked):,} rows in?"
     if tool != "ask":
         return _HINTS[tool]
+    if len(asked) == 1 and shown.labels[asked[0]] not in shown.own_names:
+        cluster = shown.short_name(shown.labels[asked[0]])
+        return f"Which group is the ringed row in? A new name goes to all of {cluster}."
     questions = (
         "No question is left to ask.",
         "Which group is the ringed row in?",
@@ -183,7 +186,7 @@ def _tool_panel(shown: Shown, tool: str, asked: Sequence[int]) -> None:
         ask.answer_buttons(shown, tuple(asked))
 
 
-def _status(shown: Shown, hint: str, is_asking: bool) -> None:
+def _status(shown: Shown, hint: str, is_asking: bool, change: str) -> None:
     refusal, model = link_tools.refusal(), shown.result.fitted
     with st.container():
         if not isinstance(model, Inquiring if is_asking else Steerable):
@@ -194,8 +197,8 @@ def _status(shown: Shown, hint: str, is_asking: bool) -> None:
         elif isinstance(model, CentreClusterer) and model.has_torn_rows():
             st.warning(f"{model.title} cannot fit round clusters to every link, so a linked row moved alone.")
             _offer_switch()
-        elif shown.change:
-            st.success(f"**{safe(shown.change)}**  \n{hint}")
+        elif change:
+            st.success(f"**{safe(change)}**  \n{hint}")
         else:
             st.info(hint)
 

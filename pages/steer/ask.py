@@ -60,9 +60,7 @@ def learned_columns(shown: Shown) -> None:
             "Name or link some rows with Auto as the method, and Covey learns which columns tell your groups apart."
         )
         return
-    st.caption(
-        "Columns in which the rows of each of your groups are alike count for more where Covey draws new borders."
-    )
+    st.caption("How much each column counts where Covey draws borders between your groups. The most telling is 100%.")
     weights = telling_columns(shown.result.prepared, model.column_weights())
     bar = st.column_config.ProgressColumn(min_value=0, max_value=1, format="percent", step=0.01, width=260)
     table = pd.DataFrame({"Column": list(weights), "Weight": list(weights.values())})

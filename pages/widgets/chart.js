@@ -18,6 +18,7 @@ class Chart {
     const { signal } = this.listening;
     // plotly covers the page during a press, so the release arrives at the window.
     this.plot.addEventListener("pointerdown", (event) => (this.press = event));
+    window.addEventListener("pointermove", (event) => this.isDrag(event) && (this.press = null), { signal }); // a lasso may end where it began
     window.addEventListener("pointerup", (event) => this.release(event), { signal });
     window.addEventListener("keydown", (event) => event.key === "Escape" && this.hold(null), { signal });
     this.frame.chart = this;
@@ -169,11 +170,14 @@ class Chart {
     return [xaxis.p2l(event.clientX - box.left - xaxis._offset), yaxis.p2l(event.clientY - box.top - yaxis._offset)];
   }
 
+  isDrag(event) {
+    return this.press && Math.hypot(this.press.clientX - event.clientX, this.press.clientY - event.clientY) > DRAG_PIXELS;
+  }
+
   release(event) {
-    const press = this.press;
+    const press = this.isDrag(event) ? null : this.press;
     this.press = null;
     if (!press || press.button || !this.data.picking || this.brush || press.target.closest(".legend, .modebar")) return;
-    if (Math.hypot(press.clientX - event.clientX, press.clientY - event.clientY) > DRAG_PIXELS) return;
     if (this.data.picking.mode === "place") return this.pick(this.placeOf(press));
     const mark = ["pair", "rows"].includes(this.data.picking.mode) ? this.nearestMark(press) : null;
     const isDouble = !mark && press.timeStamp - this.lastMiss < DOUBLE_CLICK_MS;

@@ -4,12 +4,19 @@ import streamlit as st
 
 from covey.analysis.outcome import result_for
 from covey.analysis.run import Prepared, Result, prepare
+from covey.analysis.steps import units_for
 from covey.analysis.verdict import verdict_of
+from covey.data.steps.units import Units
 from pages.server.store import workspace
 from pages.server.workspace import Shown
 from pages.widgets.actions import current_work
 from pages.widgets.jobs import wait_for
 from pages.widgets.undo import return_to_shown
+
+
+def current_units() -> Units:
+    source, recipe = current_work().source, current_work().recipe
+    return wait_for("steps", (source.key, recipe), lambda: units_for(source, recipe))
 
 
 def current_prepared() -> Prepared:

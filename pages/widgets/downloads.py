@@ -13,8 +13,7 @@ import streamlit as st
 
 from covey.data.large import Large
 from covey.errors import CoveyError
-from covey.export.labels import write_labels
-from covey.scale.whole import write_whole
+from covey.scale.whole import write_answer
 from pages.server.streamed import export_url
 from pages.server.workspace import Export, Shown
 from pages.widgets.actions import current_work, is_up_to_date, once_button
@@ -65,14 +64,11 @@ def forget_download() -> None:
 
 def download_labels(shown: Shown, format: str = "csv", with_names: bool = False, **options: Any) -> None:
     """Of every row, also where the table is only a sample of its file."""
-    source, table = shown.work.source, shown.result.prepared.whole
+    source, table = shown.work.source, shown.result.prepared.file
 
     def write(file: IO[bytes]) -> None:
         names = shown.names() if with_names or shown.own_names else None
-        if isinstance(source, Large):
-            write_whole(shown, source.stream(table.reading), file, format, names)
-        else:
-            write_labels(table, shown.all_labels(), file, format, names)
+        write_answer(shown, source.stream(table.reading) if isinstance(source, Large) else None, file, format, names)
 
     streams = isinstance(source, Large)
     about = f"Labels all {table.whole_rows:,} rows." if streams else None

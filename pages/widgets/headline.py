@@ -8,11 +8,12 @@ from covey.analysis.run import Result
 from covey.analysis.verdict import Verdict, verdict_of
 from covey.analysis.work import Work
 from covey.methods.base import Steerable
-from covey.wording import counted
+from covey.wording import counted, listed
 from pages.server.workspace import Shown
 from pages.widgets.actions import act_button
 from pages.widgets.aside import bring_back_button
 from pages.widgets.text import safe
+from pages.widgets.units import back_to_rows_button, offer_summary
 
 
 def headline(shown: Shown, actions: Callable[[], object], cautious: bool = True) -> None:
@@ -23,8 +24,16 @@ def headline(shown: Shown, actions: Callable[[], object], cautious: bool = True)
             st.header(safe(verdict.headline))
             bring_back_button(shown)
             actions()
-        st.caption(safe(" ".join([f"{table.name}, {table.size_in_words}.", *result.model.notes_, _links(result)])))
+        size = table.size_in_words
+        if result.prepared.units.summary:
+            size = f"{counted(result.prepared.file.whole_rows, 'row')} summed up by {result.prepared.units.summary.per}"
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(
+                safe(" ".join([f"{table.name}, {size}.", *result.model.notes_, _links(result)])), width="content"
+            )
+            back_to_rows_button()
         if cautious:
+            offer_summary()
             _standing(verdict, result)
 
 
@@ -47,11 +56,9 @@ def _links(result: Result) -> str:
     links, model = result.recipe.links, result.fitted
     if not links:
         return ""
+    named, plain = sum(len(link.rows) for link in links if link.name), sum(not link.name for link in links)
+    yours = listed([counted(count, noun) for count, noun in ((plain, "link"), (named, "named row")) if count])
     if not isinstance(model, Steerable):
-        return f"{model.title} ignores your {counted(len(links), 'link')}."
+        return f"{model.title} ignores your {yours}."
     broken = model.links_.broken(model.labels_)
-    return (
-        f"{model.title} breaks {counted(broken, 'linked pair')}."
-        if broken
-        else f"Follows your {counted(len(links), 'link')}."
-    )
+    return f"{model.title} breaks {counted(broken, 'linked pair')}." if broken else f"Follows your {yours}."

@@ -45,6 +45,7 @@ def test_a_name_typed_straight_before_a_download_is_in_the_file(visitor):
 def test_a_double_click_acts_once(visitor):
     open_on(visitor, "steer", Generated(200, k=5))
     visitor.toggle("Ask me")
+    visitor.toggle("Pairs of rows")
     double_click(visitor, "Same", pause=False)
     expect(visitor.page.get_by_text("Follows your 1 link.")).to_be_visible()
     double_click(visitor, "Different", pause=True)
@@ -63,7 +64,7 @@ def test_an_older_tab_cannot_touch_the_newer_tabs_table(visitor, browser):
     newer.select("Or try a sample", "Wine")
     visitor.page.bring_to_front()
     visitor.click(0, 100)
-    expect(visitor.page.get_by_text("so it did nothing")).to_be_visible()
+    expect(visitor.page.get_by_text("so that did nothing")).to_be_visible()
     expect(visitor.page.get_by_text("Wine, 178 rows")).to_be_visible()
     expect(visitor.page.get_by_text("No links yet.")).to_be_visible()
     newer.page.bring_to_front()

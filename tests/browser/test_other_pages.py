@@ -47,6 +47,7 @@ def test_runners_up_and_questions(visitor):
     visitor.press("Recommended: 5 clusters")
     visitor.go("Steer")
     visitor.toggle("Ask me")
+    visitor.toggle("Pairs of rows")
     for answer in ("Not sure", "Different", "Same"):
         visitor.press(answer)
     visitor.tab("Import and export")

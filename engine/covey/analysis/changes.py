@@ -21,23 +21,32 @@ def what_happened(before: Answer, after: Answer) -> str:
     moves = cross_table(old, new)
     sizes = moves.sum(axis=1)
     moves[np.diag_indices(min(moves.shape))] = 0
-    if not moves.any():
+    count = int(moves.sum())
+    if set(after.result.recipe.links) < set(before.result.recipe.links):
+        return f"Without that link, {counted(count, 'row')} moved." if count else "Without that link, no row moved."
+    if not count:
         named = [name for name in after.own_names.values() if name not in before.own_names.values()]
         return f"That cluster is now called {named[0]}." if len(named) == 1 else "No row moved."
     old_name, new_name = (each.by_colour(each.short_name) for each in (before, after))
-    moved = f"{counted(int(moves.sum()), 'row')} moved"
-    sources, targets = np.flatnonzero(moves.any(axis=1)), np.flatnonzero(moves.any(axis=0))
-    is_new = ~np.isin(targets, np.flatnonzero(sizes))
-    if len(sources) == 1 and sources[0] and is_new.all():
-        rows = np.flatnonzero(old == sources[0])
-        columns = _parting_columns(after.result.prepared, rows, new[rows] == sources[0])
-        parts = _WORDS.get(len(targets) + 1, str(len(targets) + 1))
-        return f"Split {old_name(sources[0] - 1)} in {parts}, mainly by {columns}: {moved}."
-    if len(targets) == 1 and not is_new[0] and (moves.sum(axis=1)[sources] >= _NEARLY_ALL * sizes[sources]).all():
-        return f"Joined {listed([old_name(each - 1) for each in [*targets.tolist(), *sources.tolist()]])}: {moved}."
-    if len(sources) == 1 and len(targets) == 1:
-        return f"{moved} from {old_name(sources[0] - 1)} to {new_name(targets[0] - 1)}."
-    return f"{moved} from {listed([old_name(each - 1) for each in sources.tolist()], 3)}."
+    moved = f"{counted(count, 'row')} moved"
+    sources, targets = (np.flatnonzero(moves.any(axis=axis)).tolist() for axis in (1, 0))
+    are_new = [target >= len(sizes) or not sizes[target] for target in targets]
+    if len(sources) == 1 and sources[0] and all(are_new):
+        return _split_in_words(after, np.flatnonzero(old == sources[0]), old_name(sources[0] - 1))
+    if len(targets) == 1 and not are_new[0] and (moves.sum(axis=1) >= _NEARLY_ALL * sizes)[sources].all():
+        return f"Joined {listed([old_name(each - 1) for each in (*targets, *sources)])}: {moved}."
+    origins = listed([old_name(each - 1) for each in sources], 3)
+    if set(sources) == set(targets):
+        return f"{moved} between {origins}."
+    return f"{moved} from {origins} to {listed([new_name(each - 1) for each in targets], 3)}."
+
+
+def _split_in_words(after: Answer, rows: np.ndarray, name: str) -> str:
+    numbers, sizes = np.unique(after.labels[rows], return_counts=True)
+    columns = _parting_columns(after.result.prepared, rows, after.labels[rows] == numbers[sizes.argmax()])
+    parts = [f"{after.short_name(number)} has {size:,}" for number, size in zip(numbers.tolist(), sizes, strict=True)]
+    parts[0] += " row" if sizes[0] == 1 else " rows"
+    return f"Split {name} in {_WORDS.get(len(parts), len(parts))}, mainly by {columns}. {listed(parts, 4)}."
 
 
 def telling_columns(prepared: Prepared, weights: np.ndarray) -> dict[str, float]:

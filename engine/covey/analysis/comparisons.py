@@ -32,6 +32,8 @@ _PARTS = {
     "settings": "settings",
     "links": "links",
     "aside": "rows",
+    "keep": "conditions",
+    "summary": "summary",
 }
 _MOST_IN_A_CROSS_TABLE = 30
 
@@ -49,7 +51,9 @@ def describe(recipe: Recipe) -> str:
         parts.append(f"{declared[name].label.lower()}: {listed(titles, 12) if titles else 'none'}")
     if recipe.links:
         parts.append(counted(len(recipe.links), "link"))
-    if recipe.aside:
+    if recipe.keep:
+        parts.append(f"only where {listed([each.in_words() for each in recipe.keep])}")
+    elif recipe.aside:
         parts.append("some rows set aside")
     if recipe.seed:
         parts.append(f"seed {recipe.seed}")

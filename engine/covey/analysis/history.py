@@ -53,7 +53,8 @@ def change_in_words(before: Work, after: Work) -> str:
     changes = {
         "table": before.source != after.source,
         "how the file is read": old.reading != new.reading,
-        "rows set aside": old.aside != new.aside,
+        "what one row is": (old.per, old.summary) != (new.per, new.summary),
+        "rows set aside": (old.aside, old.keep) != (new.aside, new.keep),
         "links": old.links != new.links,
         "columns": old.preparation != new.preparation,
         "method": old.method != new.method,

@@ -23,6 +23,8 @@ from covey.data.names import matched_names
 from covey.data.reading import Reading
 from covey.data.roles import counts_rows
 from covey.data.sources import File
+from covey.data.steps.keep import Keep
+from covey.data.steps.summary import Summary
 from covey.data.table import Table
 from covey.errors import CoveyError
 from covey.kernels.tree import build_tree
@@ -56,7 +58,12 @@ class Labeller:
     labels: np.ndarray  # of the original's rows
     id_column: str | None
     pinned: dict[str, int]  # by ID: linked rows
-    pinned_digests: dict[str, str]  # where the ID only counts rows: of each one's prepared values
+    pinned_digests: dict[
+        str, str
+    ]  # where the ID only counts rows, or they change by the month: of each one's prepared values
+    keep: tuple[Keep, ...] = ()
+    summary: Summary | None = None  # that makes its rows from a log
+    span: float = 0.0  # the days that the original log covered
 
     @property
     def rule(self) -> Rule:
@@ -71,11 +78,11 @@ class Labeller:
             except CoveyError as error:
                 refusal = refusal if reading != Reading() else error
                 continue
-            if self._has_features(table):
+            if self.has_features(table) or len(matched_names(self._wanted, table.frame)) == len(self._wanted):
                 return self._in_its_encoding(table, file, reading)
             tables.append(table)
         if tables:
-            return max(tables, key=lambda table: len(matched_names(self.encoder.formats, table.frame)))
+            return max(tables, key=lambda table: len(matched_names(self._wanted, table.frame)))
         raise refusal or CoveyError(f"{file.name} cannot be read.")
 
     def for_table(self, table: Table) -> tuple["Labeller", list[str]]:
@@ -138,7 +145,12 @@ class Labeller:
         readings.append(replace(layouts[1], encoding=self.reading.encoding))
         return [each for place, each in enumerate(readings) if each not in readings[:place]]
 
-    def _has_features(self, table: Table) -> bool:
+    @property
+    def _wanted(self) -> list[str]:
+        """The columns of a new file."""
+        return self.summary.columns() if self.summary else list(self.encoder.formats)
+
+    def has_features(self, table: Table) -> bool:
         return len(matched_names(self.encoder.formats, table.frame)) == len(self.encoder.formats)
 
     def _in_its_encoding(self, table: Table, file: File | Large, reading: Reading) -> Table:
@@ -189,12 +201,13 @@ def labeller_of(answer: Answer) -> Labeller:
     digests = zip(ids, map(row_digest, prepared.X[linked]), strict=True)
     whole = prepared.X if prepared.whole is prepared.table else encoder.matrix(prepared.whole.meant)
     numbers = renumbered(clusters, answer.numbers)
-    if prepared.whole is not prepared.table:  # rows like those set aside must be set aside too
-        rows = profile_rows(answer.all_labels() - SET_ASIDE)
+    units, kept = prepared.units, np.flatnonzero(prepared.units.is_kept)
+    if len(kept) > len(prepared.rows):  # rows like those set aside by hand must be set aside too
+        rows = kept[profile_rows(answer.all_labels()[kept] - SET_ASIDE)]
         points, numbers = whole[rows] * weights, answer.all_labels()[rows]
     return Labeller(
         encoder,
-        prepared.whole.reading,
+        prepared.file.reading,
         answer.result.recipe.reading,
         points,
         numbers,
@@ -206,5 +219,8 @@ def labeller_of(answer: Answer) -> Labeller:
         answer.all_labels(),
         id_column,
         dict(zip(ids, answer.labels[linked].tolist(), strict=True)),
-        dict(digests) if is_row_counter(prepared.whole, id_column) else {},
+        dict(digests) if units.summary or is_row_counter(prepared.whole, id_column) else {},
+        units.keep,
+        units.summary,
+        units.span,
     )

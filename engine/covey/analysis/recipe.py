@@ -13,6 +13,8 @@ from covey.constraints.links import Link
 from covey.data.limits import MOST_ROWS
 from covey.data.preparation import Preparation
 from covey.data.reading import Reading
+from covey.data.steps.keep import Keep
+from covey.data.steps.summary import Summary
 from covey.methods.registry import DEFAULT_METHOD, method_named
 from covey.parameters import parameters_of
 
@@ -30,6 +32,9 @@ class Recipe:
     seed: int = 0
     links: tuple[Link, ...] = ()  # rows count among those that are not set aside
     aside: str = ""  # see analysis.aside
+    keep: tuple[Keep, ...] = ()  # conditions on the file's rows; what they leave out is also in `aside`
+    per: str | None = None  # the column to make one row for each value of: "" for none, and None to let Covey judge
+    summary: Summary | None = None  # in place of the proposed one
 
     def preparing(self, **changes: Any) -> "Recipe":
         return replace(self, preparation=replace(self.preparation, **changes))

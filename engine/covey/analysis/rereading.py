@@ -3,10 +3,14 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from covey.analysis.recipe import Recipe
-from covey.analysis.run import load
+from covey.analysis.steps import load, per_column, units_for
 from covey.analysis.work import Work
+from covey.data.preparation import Preparation
 from covey.data.reading import Reading
+from covey.errors import CoveyError
 
 
 def reread(work: Work, reading: Reading) -> Work:
@@ -22,12 +26,29 @@ def reread(work: Work, reading: Reading) -> Work:
     load(work.source, reading)  # a convention that does not fit is refused here
 
     def corrected(recipe: Recipe) -> Recipe:
+        if per_column(work.source, recipe):  # its choices are about the summary's columns
+            return replace(recipe, reading=reading)
         return replace(recipe, reading=reading, preparation=_renamed(recipe.preparation, new_names))
 
-    if len(after) != len(before):  # links, names and pins have no rows to go to
-        recipe = replace(corrected(work.recipe), links=(), aside="").setting(alternative=0)
-        return Work(work.source, recipe, other_settings=work.other_settings, other_sheets=work.other_sheets)
+    if not _has_the_same_rows(work, corrected(work.recipe)):  # links, names and pins have no rows to go to
+        recipe = replace(corrected(work.recipe), links=(), aside="", keep=(), per=None, summary=None)
+        if per_column(work.source, work.recipe) or per_column(work.source, recipe):
+            recipe = replace(recipe, preparation=Preparation())
+        return Work(
+            work.source,
+            recipe.setting(alternative=0),
+            other_settings=work.other_settings,
+            other_sheets=work.other_sheets,
+        )
     return replace(work, recipe=corrected(work.recipe), way_back=tuple(map(corrected, work.way_back)))
+
+
+def _has_the_same_rows(work: Work, recipe: Recipe) -> bool:
+    try:
+        before, after = (units_for(work.source, each) for each in (work.recipe, recipe))
+    except CoveyError:
+        return False
+    return np.array_equal(before.is_kept, after.is_kept) and (before.keys is None) == (after.keys is None)
 
 
 def _new_names(before: list[str], after: list[str]) -> dict[str, str]:

@@ -10,12 +10,13 @@ import numpy as np
 from covey.analysis.aside import kept_rows
 from covey.analysis.cache import cache
 from covey.analysis.recipe import Recipe
+from covey.analysis.steps import units_for
 from covey.constraints.links import Links, by_kind
 from covey.data.plan import Plan
 from covey.data.prepare import Prepare
-from covey.data.reading import Reading
 from covey.data.roles import column_with
 from covey.data.sources import Source
+from covey.data.steps.units import Units
 from covey.data.table import Table, with_rows_to_group
 from covey.errors import CoveyError
 from covey.kernels.tree import build_tree
@@ -38,8 +39,17 @@ class Prepared:
     table: Table
     preparation: Prepare
     X: np.ndarray
-    whole: Table  # with the rows that are set aside
-    rows: np.ndarray  # where the table's rows are in it
+    units: Units  # what the steps made of the file, before any row was set aside
+    rows: np.ndarray  # where the table's rows are among those
+
+    @property
+    def whole(self) -> Table:
+        return self.units.table
+
+    @property
+    def file(self) -> Table:
+        """As it was read."""
+        return self.units.log.table
 
     def column_with(self, role: str) -> str | None:
         return column_with(self.preparation.roles_, role)
@@ -58,10 +68,14 @@ class Prepared:
 
     def settled(self, recipe: Recipe) -> Recipe:
         """With what was worked out here written in, since fewer rows or another format may not show it."""
-        reading = replace(recipe.reading, decimal=self.whole.reading.decimal, day_first=self.whole.reading.day_first)
+        reading = replace(recipe.reading, decimal=self.file.reading.decimal, day_first=self.file.reading.day_first)
         roles = recipe.preparation.roles
-        ids = {name: "id" for name in [self.column_with("id")] if name and "id" not in roles.values()}
-        if self.whole.sampled_rows is not None:
+        ids = {
+            name: "id"
+            for name in [self.column_with("id")]
+            if name and "id" not in roles.values() and not self.units.summary
+        }
+        if self.file.sampled_rows is not None:
             recipe = replace(recipe, reading=reading)
         return recipe.preparing(roles=ids | roles)
 
@@ -98,30 +112,26 @@ class Result:
         return np.bincount(self.labels + 1, minlength=self.k + 1)[1:]
 
 
-def load(source: Source, reading: Reading) -> Table:
-    return cache.get(("table", source.key, repr(reading)), lambda: with_rows_to_group(source.load(reading)))
-
-
 def prepared_key(source: Source, recipe: Recipe) -> str:
-    return source.key + recipe.key("reading", "preparation", "aside")
+    return source.key + recipe.key("reading", "preparation", "aside", "keep", "per", "summary")
 
 
 def prepare(source: Source, recipe: Recipe) -> Prepared:
     key = prepared_key(source, recipe)
 
     def make() -> Prepared:
-        whole = load(source, recipe.reading)
-        rows = kept_rows(recipe.aside, len(whole))
-        table = whole.only(rows) if recipe.aside else whole
+        units = units_for(source, recipe)
+        rows = kept_rows(recipe.aside, len(units.table))
+        table = with_rows_to_group(units.table.only(rows) if len(rows) < len(units.table) else units.table)
         preparation = Prepare(**recipe.preparation.changed())
-        return Prepared(key, table, preparation, preparation.fit_transform(table), whole, rows)
+        return Prepared(key, table, preparation, preparation.fit_transform(table), units, rows)
 
     return cache.get(("prepared", key), make)
 
 
 def plan_of(source: Source, recipe: Recipe) -> Plan:
     """What each column is taken for. Choices that do not fit the table are left out."""
-    table = load(source, recipe.reading)
+    table = units_for(source, recipe).table
     return Prepare(**replace(recipe.preparation, orders={}).only(list(table.frame)).changed()).plan(table)[0]
 
 

@@ -13,7 +13,7 @@ from covey.analysis.rows import ids_of
 from covey.analysis.run import Prepared, Result
 from covey.analysis.work import Work
 from covey.constraints.colouring import Colouring
-from covey.constraints.links import Contradiction, Link, Links, by_kind
+from covey.constraints.links import CAUGHT_BY_ACCIDENT, Contradiction, Link, Links, by_kind
 from covey.data.matrix import affordable_rows
 from covey.errors import CoveyError
 from covey.methods.base import Inquiring, Steerable
@@ -38,6 +38,13 @@ def add_links(work: Work, prepared: Prepared, added: Sequence[Link], kept: tuple
     return work.edit(links=with_links(prepared, recipe, added))
 
 
+def led_by_the_main_cluster(result: Result, rows: Sequence[int]) -> tuple[int, ...]:
+    """A lasso's rows are all linked to its first, so that must not be one that it caught by accident."""
+    labels = result.labels[list(rows)] + 1
+    first = int(np.bincount(labels)[labels].argmax())
+    return (rows[first], *rows[:first], *rows[first + 1 :])
+
+
 def name_rows(work: Work, answer: Answer, rows: Sequence[int], name: str) -> Work:
     """A name that a cluster has from its card is first given to a row of that cluster, so that these rows join it."""
     name = " ".join(name.split())[:_LONGEST_NAME]
@@ -45,11 +52,19 @@ def name_rows(work: Work, answer: Answer, rows: Sequence[int], name: str) -> Wor
         raise CoveyError("Type a name first.")
     known = {each.casefold(): each for each in group_names(answer)}
     name = known.get(name.casefold(), name)
-    links = [Link(tuple(rows), True, name=name)]
+    links = [Link(_without_accidents(answer.result, rows), True, name=name)]
     numbers = [number for number, own in answer.own_names.items() if own == name]
     if numbers and all(link.name != name for link in work.recipe.links):
         links.insert(0, Link(_typical_rows(answer, numbers[0], 1), True, name=name))
     return add_links(work, answer.result.prepared, links)
+
+
+def _without_accidents(result: Result, rows: Sequence[int]) -> tuple[int, ...]:
+    """A few strangers in a lasso would hand their whole cluster its name."""
+    labels = result.labels[list(rows)]
+    counts, sizes = np.bincount(labels + 1)[labels + 1], np.append(result.sizes, 0)[labels]
+    is_meant = counts >= np.minimum(counts.max(), CAUGHT_BY_ACCIDENT * np.minimum(len(rows), sizes))
+    return tuple(np.array(rows)[is_meant].tolist())
 
 
 def name_from_column(work: Work, prepared: Prepared, column: str) -> Work:

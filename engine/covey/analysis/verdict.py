@@ -43,7 +43,7 @@ def _judge(result: Result, noise: int | None) -> Verdict:
     # Links change what the user wants, and not what the table holds.
     has_groups = recommended_fit(result.prepared, replace(result.recipe, links=())).n_clusters_ > 1
     if result.k < 2:
-        return _of_one_cluster(result, recommended_k, noise) if has_groups else _of_one_cloud(len(result.labels))
+        return _of_one_cluster(result, recommended_k, noise) if has_groups else _of_one_cloud(result)
     terrain = cache.get(("terrain", result.prepared.key), lambda: terrain_of(result.prepared.X))
     islands = islands_of(terrain, result.labels)
     is_apart = np.bincount(islands)[islands] == 1
@@ -71,12 +71,16 @@ def _judge(result: Result, noise: int | None) -> Verdict:
     return verdict
 
 
-def _of_one_cloud(rows: int) -> Verdict:
+def _among(result: Result) -> str:
+    return f" among {result.prepared.table.size_in_words}" if result.prepared.units.summary else ""
+
+
+def _of_one_cloud(result: Result) -> Verdict:
     reason = "The rows show no groups beyond what chance makes."
-    if rows < _TOO_FEW_ROWS:
+    if len(result.labels) < _TOO_FEW_ROWS:
         reason = "There are too few rows to tell groups from chance."
     detail = f"{reason} You can still slice them into handy groups."
-    return Verdict("nothing", 1, "No natural clusters.", detail, slice_k=HANDY_K)
+    return Verdict("nothing", 1, f"No natural clusters{_among(result)}.", detail, slice_k=HANDY_K)
 
 
 def _of_one_cluster(result: Result, recommended_k: int, noise: int | None) -> Verdict:
@@ -100,6 +104,9 @@ def _meaning(finding: Finding, is_apart: np.ndarray) -> str:
 def _found(result: Result, noise: int | None) -> str:
     is_sampled = noise is None and result.prepared.table.sampled_rows is not None
     noise = len(result.labels) - int(result.sizes.sum()) if noise is None else noise
+    table, found = result.prepared.table, counted(result.k, "cluster")
+    if result.prepared.units.summary:
+        found += f" of {table.size_in_words}"
     if not noise:
-        return counted(result.k, "cluster")
-    return f"{counted(result.k, 'cluster')}, and {counted(noise, 'sampled row' if is_sampled else 'row')} of noise"
+        return found
+    return f"{found}, and {counted(noise, 'sampled row' if is_sampled else table.noun)} of noise"

@@ -7,10 +7,12 @@ import numpy as np
 
 from covey.analysis.aside import keeping_the_rest, kept_rows, moved_link, setting_aside
 from covey.analysis.recipe import Recipe
-from covey.analysis.run import Result, load, prepare
+from covey.analysis.run import Result, prepare
 from covey.analysis.steering import check_links
+from covey.analysis.steps import units_for
 from covey.analysis.work import MOST_PINS, Work
 from covey.constraints.links import Link
+from covey.data.steps.keep import Keep
 from covey.errors import CoveyError
 
 
@@ -21,16 +23,31 @@ def set_aside(work: Work, result: Result, is_dropped: np.ndarray) -> Work:
     if not is_dropped.any():
         return work
     recipe = setting_aside(prepared.settled(work.recipe), len(prepared.whole), is_dropped)
-    recipe = keeping_the_rest(recipe, result.labels, is_dropped).setting(alternative=0)
-    return replace(work, recipe=recipe, way_back=(*work.way_back, work.recipe), skipped=())
+    return _narrowed_to(work, keeping_the_rest(recipe, result.labels, is_dropped))
+
+
+def keep_only(work: Work, *conditions: Keep) -> Work:
+    """Set aside whatever has no row left that passes these too."""
+    recipe = replace(work.recipe, keep=(*work.recipe.keep, *conditions))
+    is_kept = units_for(work.source, recipe).is_kept
+    return _narrowed_to(work, setting_aside(recipe, len(is_kept), ~is_kept[kept_rows(recipe.aside, len(is_kept))]))
+
+
+def _narrowed_to(work: Work, recipe: Recipe) -> Work:
+    return replace(work, recipe=recipe.setting(alternative=0), way_back=(*work.way_back, work.recipe), skipped=())
+
+
+def _count(work: Work) -> int:
+    """Of the rows before any was set aside. All the work's recipes have the same."""
+    return len(units_for(work.source, work.recipe).table)
 
 
 def go_back(work: Work) -> Work:
     """To the recipe before the last setting aside, with every change of links made since."""
     if not work.recipe.aside:
         return work
-    wider = work.way_back[-1] if work.way_back else replace(work.recipe, links=(), aside="")
-    links = _merged_links(wider, work.recipe, len(load(work.source, work.recipe.reading)))
+    wider = work.way_back[-1] if work.way_back else replace(work.recipe, links=(), aside="", keep=())
+    links = _merged_links(wider, work.recipe, _count(work))
     if links != wider.links:
         try:
             check_links(prepare(work.source, wider), links)
@@ -42,7 +59,7 @@ def go_back(work: Work) -> Work:
 
 def waiting_links(work: Work) -> int:
     """How many links join rows that are set aside. Going back restores them."""
-    count = len(load(work.source, work.recipe.reading))
+    count = _count(work)
     waiting = 0
     for wider, narrower in pairwise([*work.way_back, work.recipe]):
         waiting += sum(not rest.says_something for rest in _narrowed(wider, narrower, count).values())
@@ -57,14 +74,14 @@ def restore(work: Work, recipe: Recipe) -> Work:
         work = work.pin_current()
     earlier = (*work.way_back, work.recipe)
     work = work.use_method(recipe.method)
-    if recipe.aside == work.recipe.aside:
+    if (recipe.aside, recipe.keep) == (work.recipe.aside, work.recipe.keep):
         return replace(work, recipe=recipe)
-    count = len(load(work.source, recipe.reading))
+    count = _count(work)
     rows = kept_rows(recipe.aside, count)
     way_back = []
     for each in earlier:
         wider_rows = kept_rows(each.aside, count)
-        if len(wider_rows) > len(rows) and np.isin(rows, wider_rows).all():
+        if (len(wider_rows), len(recipe.keep)) > (len(rows), len(each.keep)) and np.isin(rows, wider_rows).all():
             way_back.append(each)
     return replace(work, recipe=recipe, way_back=tuple(way_back), skipped=())
 

@@ -1,27 +1,31 @@
 """covey cluster"""
 
+import shlex
 from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
 
 from covey.analysis.answer import Answer
+from covey.analysis.labeller import Labelled
 from covey.analysis.run import Result, model_for, run
+from covey.analysis.steps import finding_of
 from covey.analysis.verdict import verdict_of
+from covey.analysis.way_back import keep_only
 from covey.analysis.work import Work
 from covey.cli import Parser
 from covey.cli.inputs import add_input, opened, streaming
-from covey.cli.output import add_output, check_outputs, report_to_terminal
+from covey.cli.output import add_output, add_summary, check_outputs, report_to_terminal, write_summary
 from covey.cli.progress import showing_progress
-from covey.cli.recipe_options import add_recipe_options, recipe_of
+from covey.cli.recipe_options import add_recipe_options, conditions_of, recipe_of
 from covey.data.audit import notes_on
 from covey.data.large import Large
 from covey.export.delimited import guard_notes
 from covey.export.files import replacing
-from covey.export.labels import format_of, write_labels
+from covey.export.labels import format_of
 from covey.export.project import write_project
-from covey.scale.whole import Tally, fit_whole, write_whole
-from covey.wording import counted
+from covey.scale.whole import Tally, fit_whole, write_answer
+from covey.wording import counted, listed
 
 
 def main(arguments: list[str]) -> None:
@@ -33,41 +37,62 @@ def main(arguments: list[str]) -> None:
     parser.add_argument(
         "--save", type=Path, metavar="PROJECT", help="save a project, for `covey assign` and the dashboard"
     )
+    add_summary(parser)
     add_recipe_options(parser)
     options = parser.parse_args(arguments)
-    if not (outputs := list(filter(None, [options.out, options.save]))):
+    paths = {name: path for name in ("save", "out", "summary") if (path := getattr(options, name))}
+    if not paths:
         parser.error("Give --out, --save or both")
-    recipe, format = recipe_of(options), options.out and format_of(options.out)
-    tally, guarded = None, 0
-    check_outputs([options.file], outputs)
+    recipe, conditions = recipe_of(options), conditions_of(options)
+    for path in filter(None, [options.out, options.summary]):
+        format_of(path)
+    check_outputs([options.file], list(paths.values()))
     with showing_progress(), ExitStack() as stack:
-        project, file = (path and stack.enter_context(replacing(path)) for path in (options.save, options.out))
+        files = {name: stack.enter_context(replacing(path)) for name, path in paths.items()}
         source = stack.enter_context(opened(options, recipe.seed, model_for(recipe).rows_wanted()))
+        work = keep_only(Work(source, recipe), *conditions) if conditions else Work(source, recipe)
+        stream, tally = None, None
         if isinstance(source, Large):
-            stream = stack.enter_context(streaming(source, recipe.reading, outputs[0].parent))
-            result = fit_whole(source, recipe, stream)
+            stream = stack.enter_context(streaming(source, recipe.reading, next(iter(paths.values())).parent))
+            result = fit_whole(source, work.recipe, stream)
         else:
-            result = run(source, recipe)
-        answer, table = Answer(result, np.arange(result.k)), result.prepared.table
-        if file and isinstance(source, Large):
-            tally = write_whole(answer, stream, file, format, None)
-            guarded = tally.guarded
-        elif file:
-            guarded = write_labels(table, result.labels, file, format)
-        if project:
-            write_project(Work(source, recipe), answer, project)
-        verdict = verdict_of(result, tally.noise if tally else None)
-    wrote = f"Wrote {counted(table.whole_rows, 'row')} to {options.out}." if file else f"Saved {options.save}."
-    report_to_terminal(
-        [*_notes(result, tally), *guard_notes(guarded), verdict.detail, verdict.caution], f"{verdict.headline} {wrote}"
-    )
+            result = run(source, work.recipe)
+        answer, prepared = Answer(result, np.arange(result.k)), result.prepared
+        if options.summary:
+            write_summary(
+                prepared.units, Labelled(answer.all_labels()), answer.names(), files["summary"], options.summary
+            )
+        if options.out:
+            tally = write_answer(answer, stream, files["out"], format_of(options.out), None)
+        if options.save:
+            write_project(work, answer, files["save"])
+        whole = tally if prepared.whole.sampled_rows is not None else None
+        verdict = verdict_of(result, whole.noise if whole else None)
+    notes = [*_notes(result, whole), *guard_notes(tally.guarded if tally else 0), *_hints(work)]
+    done = f"Saved {listed(list(paths.values()))}."
+    if options.out:
+        done = f"Wrote {counted(prepared.file.whole_rows, 'row')} to {options.out}."
+    report_to_terminal([*notes, verdict.detail, verdict.caution], f"{verdict.headline} {done}")
 
 
 def _notes(result: Result, tally: Tally | None) -> list[str]:
-    table, preparation = result.prepared.table, result.prepared.preparation
-    notes = [*table.doubts, *table.notes, *preparation.notes(with_blanks=not tally), *result.model.notes_]
+    """`tally` is of the whole file, where a sample of its rows was clustered."""
+    prepared, table = result.prepared, result.prepared.whole
+    notes = [*prepared.file.doubts, *prepared.file.notes, *prepared.units.notes()]
+    notes += [*prepared.preparation.notes(with_blanks=not tally), *result.model.notes_]
+    if len(prepared.table) < len(table):
+        notes.append(f"Set aside {len(table) - len(prepared.table):,} of {counted(len(table), table.noun)}.")
     if len(table) < table.whole_rows:
         notes.insert(0, f"From a random {len(table):,} of the {table.whole_rows:,} rows:")
     if tally and tally.findings:
-        notes += ["In the whole file:", *notes_on(tally.findings, preparation.formats_)]
+        notes += ["In the whole file:", *notes_on(tally.findings, prepared.preparation.formats_)]
     return notes
+
+
+def _hints(work: Work) -> list[str]:
+    found = finding_of(work.source, work.recipe.reading) if work.recipe.per is None else None
+    if not found:
+        return []
+    if found.is_clear:
+        return [f"Each row has the cluster of its {found.per}. To cluster the rows themselves, give --per row."]
+    return [f"Each {found.per} has several rows. To cluster those instead, give --per {shlex.quote(found.per)}."]

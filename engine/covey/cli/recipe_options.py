@@ -10,6 +10,7 @@ from covey.data.kinds.registry import KINDS
 from covey.data.preparation import SCALES, Preparation, typed_codes, typed_levels
 from covey.data.reading import SPACES, Reading
 from covey.data.roles import ROLES
+from covey.data.steps.keep import Keep
 from covey.errors import CoveyError
 from covey.methods.registry import DEFAULT_METHOD, METHODS, method_named
 from covey.parameters import Parameter, parameters_of, published_settings
@@ -37,6 +38,11 @@ def add_recipe_options(parser: argparse.ArgumentParser) -> None:
             metavar = "|".join([*declared.options, *["N"] * (declared.or_number or not declared.options)])
             settings.add_argument(*flags, type=_number_or_word, metavar=metavar, help=about)
     by_column: dict[str, Any] = {"action": "append", "default": []}
+    steps = parser.add_argument_group("steps")
+    about = "make one row for each value of COLUMN, or `row` to keep the file's own (default: per customer in a log)"
+    steps.add_argument("--per", metavar="COLUMN", help=about)
+    about = "set aside the other rows: Shop=A,B or Shop!=A or Amount=10..500 or Date=2026-01-01.."
+    steps.add_argument("--keep", metavar="CONDITION", help=about, **by_column)
     columns = parser.add_argument_group("preparation (COLUMN is a name, a pattern like 'Q*', or a range like Q1..Q9)")
     columns.add_argument("--role", metavar="COLUMN=ROLE", help=", ".join(ROLES), **by_column)
     columns.add_argument("--kind", metavar="COLUMN=KIND", help=", ".join(KINDS), **by_column)
@@ -90,7 +96,23 @@ def recipe_of(options: argparse.Namespace) -> Recipe:
         options.centre_ratings,
     )
     settings = (published_settings(method) if options.as_published else {}) | settings
-    return Recipe(reading, preparation, options.method, settings, options.seed)
+    per = "" if options.per == "row" else options.per
+    return Recipe(reading, preparation, options.method, settings, options.seed, per=per)
+
+
+def conditions_of(options: argparse.Namespace) -> list[Keep]:
+    return list(map(_condition, options.keep))
+
+
+def _condition(text: str) -> Keep:
+    column, _, wanted = text.partition("=")
+    column, inverted = column.removesuffix("!"), column.endswith("!")
+    if not wanted.strip(". "):
+        raise CoveyError("Write it as --keep Shop=A,B or --keep Amount=10..500")
+    if ".." not in wanted:
+        return Keep(column, typed_levels(wanted), inverted=inverted)
+    low, high = (_number_or_word(end.strip()) if end.strip() else None for end in wanted.split("..", 1))
+    return Keep(column, (), low, high, inverted)
 
 
 def _settings() -> dict[str, dict[str, Parameter]]:

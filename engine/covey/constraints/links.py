@@ -12,6 +12,7 @@ from covey.kernels.disjoint_set import components
 
 MOST_CANNOT_LINKS = 5000
 MOST_GROUP_NAMES = 80
+CAUGHT_BY_ACCIDENT = 0.1  # rows of one cluster that are under this share of a lasso, and of their cluster
 
 
 class Link(NamedTuple):

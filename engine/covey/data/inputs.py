@@ -1,5 +1,7 @@
 """The columns of whatever table a caller passes: Covey's own, pandas, polars, Arrow or an array."""
 
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -22,17 +24,18 @@ class Input(NamedTuple):
     cells: dict[str, Cells]
     is_named: bool = True
     thinning: float = 1.0  # its rows are a random one in so many of their file's
+    roles: Mapping[str, str] = MappingProxyType({})  # what the table's maker says of some columns, in its `attrs`
 
 
 def input_of(X: Any) -> Input:
     if isinstance(X, Table):
-        return Input(dict(X.frame.items()), True, X.thinning)
+        return Input(dict(X.frame.items()), True, X.thinning, _stated_roles(X.frame))
     if issparse(X):
         raise CoveyError("Sparse input is not supported. Pass X.toarray().")
     if hasattr(type(X), "collect_schema") and hasattr(type(X), "collect"):
         raise CoveyError("A LazyFrame holds no rows yet. Pass X.collect().")
     if isinstance(X, pd.DataFrame):
-        found = Input(_of_frame(X), any(isinstance(name, str) for name in X.columns))
+        found = Input(_of_frame(X), any(isinstance(name, str) for name in X.columns), roles=_stated_roles(X))
     elif hasattr(X, "__arrow_c_stream__") and len(getattr(X, "shape", (0, 0))) == 2:
         found = Input(cells_by_name(pa.table(X)))
     else:
@@ -44,6 +47,10 @@ def input_of(X: Any) -> Input:
     if not any(map(len, found.cells.values())):
         raise CoveyError("The table is empty.")
     return found
+
+
+def _stated_roles(frame: pd.DataFrame) -> dict[str, str]:
+    return frame.attrs.get("covey_roles", {})
 
 
 def cells_by_name(table: pa.Table) -> dict[str, Cells]:

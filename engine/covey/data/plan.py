@@ -1,7 +1,7 @@
 """Settle what each column is and what it is for, from the user's choices and from guesses."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -24,7 +24,18 @@ from covey.data.matrix import sample_rows
 from covey.data.missing import missing_codes, without_codes
 from covey.data.names import words_of
 from covey.data.preparation import Preparation
-from covey.data.roles import AREA, CODE, IDLE, LAST_RESORT, NAMED_AS_ID, Role, guess_roles, repeating, with_chosen
+from covey.data.roles import (
+    AREA,
+    CODE,
+    IDLE,
+    LAST_RESORT,
+    NAMED_AS_ID,
+    STATED,
+    Role,
+    guess_roles,
+    repeating,
+    with_chosen,
+)
 from covey.errors import CoveyError
 from covey.progress import report
 
@@ -52,7 +63,9 @@ class Plan(NamedTuple):
         return own == others and any(own)
 
 
-def plan_for(columns: dict[str, Column], preparation: Preparation, thinning: float = 1) -> tuple[Plan, Values]:
+def plan_for(
+    columns: dict[str, Column], preparation: Preparation, thinning: float, stated: Mapping[str, str]
+) -> tuple[Plan, Values]:
     """With the values as each column's kind takes them. `preparation` comes from `for_columns`."""
     chosen = dict.fromkeys(preparation.orders, Ordered.key) | preparation.kinds
     typed = {name: _as_chosen(column, chosen.get(name)) for name, column in columns.items()}
@@ -69,6 +82,7 @@ def plan_for(columns: dict[str, Column], preparation: Preparation, thinning: flo
     for name, levels in preparation.orders.items():
         kinds[name] = _in_order(name, values[name], levels) if chosen[name] == Ordered.key else kinds[name]
     guesses = guess_roles(kinds, values, chosen, thinning)
+    guesses |= {name: STATED[stated[name]] for name in stated.keys() & kinds.keys() - chosen.keys()}
     for name, key in preparation.kinds.items():
         cells = without_codes(columns[name].values, formats[name].missing)
         if misfit := _misfit(name, KINDS[key], cells, values[name], guesses[name]):

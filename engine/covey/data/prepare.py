@@ -94,7 +94,7 @@ class Prepare(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "encoder_")
-        cells, is_named, _ = input_of(X)
+        cells, is_named, *_ = input_of(X)
         if not is_named or not (self._is_named or self.formats_.keys() <= cells.keys()):
             if len(cells) != self.n_features_in_:
                 raise CoveyError(
@@ -115,7 +115,7 @@ class Prepare(TransformerMixin, BaseEstimator):
         self.n_features_in_, self._is_named = len(columns), found.is_named
         chosen = {name: value for name, value in self.get_params().items() if value is not None}
         self.preparation_ = Preparation(**chosen).for_columns(list(columns))
-        return plan_for(columns, self.preparation_, found.thinning)
+        return plan_for(columns, self.preparation_, found.thinning, found.roles)
 
     def aspects(self, kind: Kind, frame: pd.DataFrame) -> list[Aspect]:
         """What can be said of some of the fitted table's rows, by one of `kinds_`."""

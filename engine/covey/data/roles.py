@@ -61,6 +61,7 @@ REPEATS = "It only repeats"
 IDLE = Role("describe", "Unrelated to the rest, and has no groups")
 LAST_RESORT = Role("feature", "Free text, and nothing else can be used")
 AREA = Role("describe", "The place already says where")
+STATED = {"id": Role("id", "There is one row for each"), "describe": Role("describe", "It describes the segments")}
 
 
 def repeating(original: str) -> Role:

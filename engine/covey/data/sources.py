@@ -30,6 +30,9 @@ class SampleFile(NamedTuple):
 
 SAMPLES = {
     "customers": SampleFile("Customers", "An untidy shop export in mixed units. Generated, with five segments."),
+    "purchases": SampleFile(
+        "Purchase log", "A row for each item that a shop sold, to be summed up by customer. Generated."
+    ),
     "blobs": SampleFile(
         "Twelve blobs", "Round groups in two columns, where you can see what a method does. Generated."
     ),

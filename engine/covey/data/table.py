@@ -42,6 +42,7 @@ class Table:
     sampled_rows: np.ndarray | None = None  # where the rows are in a file that is too large to hold
     declared: pa.Table | None = None  # see `meant`
     file_rows: int | None = None  # if the table is only a sample of them
+    noun: str = "row"  # what each row is
 
     @property
     def meant(self) -> pa.Table:
@@ -64,7 +65,7 @@ class Table:
     @property
     def size_in_words(self) -> str:
         if self.sampled_rows is None or len(self.sampled_rows) == self.whole_rows:
-            return counted(len(self), "row")
+            return counted(len(self), self.noun)
         part = f"{len(self):,} rows from " * (len(self) < len(self.sampled_rows))
         return f"{part}a random {len(self.sampled_rows):,} of its {self.whole_rows:,} rows"
 

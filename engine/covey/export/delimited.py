@@ -4,6 +4,7 @@ import re
 from typing import IO
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -107,3 +108,8 @@ def _scalar(text: str) -> pa.Scalar:
 def _buffers(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     _, offsets, data = cells.buffers()
     return np.frombuffer(offsets, np.int64)[cells.offset :][: len(cells) + 1], np.frombuffer(data or b"", np.uint8)
+
+
+def write_frame(frame: pd.DataFrame, file: IO[bytes]) -> None:
+    """A table that Covey made, as CSV."""
+    write_delimited(pa.Table.from_pandas(frame, preserve_index=False), file, ",")

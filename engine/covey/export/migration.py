@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from covey.analysis.aside import SET_ASIDE, rows_text
 from covey.analysis.labeller import is_row_counter, row_digest
-from covey.analysis.run import load
+from covey.analysis.steps import load
 from covey.data.cells.text import as_text
 from covey.data.prepare import Prepare
 from covey.data.reading import Reading, reading_from

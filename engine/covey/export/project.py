@@ -3,11 +3,14 @@
 import io
 import json
 import zipfile
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from itertools import pairwise
 from operator import index
 from typing import IO, Any
 
+import msgspec
 import numpy as np
 from pyarrow import parquet
 
@@ -16,14 +19,18 @@ from covey.analysis.aside import SET_ASIDE, kept_rows
 from covey.analysis.labeller import Labeller, labeller_of
 from covey.analysis.numbering import Numbering, matched_numbers, renumbered
 from covey.analysis.outcome import result_for
-from covey.analysis.recipe import MALFORMED, plain_data
-from covey.analysis.run import Result, load, run
+from covey.analysis.recipe import MALFORMED, Recipe, plain_data
+from covey.analysis.run import Prepared, Result, run
 from covey.analysis.saved import SavedLabels
+from covey.analysis.steps import load, summary_for
 from covey.analysis.work import Work
 from covey.data.large import Large
 from covey.data.limits import check_bytes
 from covey.data.reading import Reading, reading_from
 from covey.data.sources import Drawn, File, Generated, Sample, Source
+from covey.data.steps.keep import Keep
+from covey.data.steps.summary import Summary
+from covey.data.table import Table
 from covey.errors import CoveyError
 from covey.export.migration import project_from_1
 from covey.export.saved_encoder import LARGEST, encoder_from, plain_encoder
@@ -47,13 +54,10 @@ class Project:
 
 def write_project(work: Work, answer: Answer, file: IO[bytes]) -> None:
     labeller, prepared, source = labeller_of(answer), answer.result.prepared, work.source
-    if isinstance(source, Large):  # its sample is saved, which may not show the conventions of the whole
-        work = replace(
-            work,
-            recipe=prepared.settled(work.recipe),
-            pins=tuple(map(prepared.settled, work.pins)),
-            way_back=tuple(map(prepared.settled, work.way_back)),
-        )
+    table = None
+    if isinstance(source, Large):
+        table = prepared.whole
+        work = _with_each_recipe(replace(work, other_sheets={}), partial(_for_its_table, prepared))
     contents = {
         "version": VERSION,
         "name": prepared.whole.name,
@@ -63,20 +67,37 @@ def write_project(work: Work, answer: Answer, file: IO[bytes]) -> None:
         "names": answer.names(),
         "labeller": {name: value for name, value in vars(labeller).items() if name not in _ARRAYS}
         | {"reading": asdict(labeller.reading), "corrections": asdict(labeller.corrections)}
+        | {"keep": list(map(asdict, labeller.keep)), "summary": labeller.summary and asdict(labeller.summary)}
         | {"encoder": plain_encoder(labeller.encoder)},
     }
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("project.json", json.dumps(contents, separators=(",", ":")))
-        archive.writestr("table", _table_bytes(source, work.recipe.reading))
+        archive.writestr("table", _table_bytes(source) if table is None else _parquet_of(table))
         for name, kind in _ARRAYS.items():
             archive.writestr(name, getattr(labeller, name).astype(kind).tobytes())
         archive.writestr("donors", labeller.encoder.donors.astype("<f8").tobytes())
 
 
-def _table_bytes(source: Source, reading: Reading) -> bytes:
-    if not isinstance(source, Generated | Large):
-        return source.data
-    table, buffer = load(source, reading), io.BytesIO()
+def _for_its_table(prepared: Prepared, recipe: Recipe) -> Recipe:
+    """Of a large file, only the sample or the summary is saved, and that may not show what the whole did."""
+    if not prepared.units.summary:
+        return replace(prepared.settled(recipe), per="")
+    roles = prepared.whole.frame.attrs["covey_roles"] | recipe.preparation.roles
+    preparation = replace(recipe.preparation, roles=roles).only(list(prepared.whole.frame))
+    return replace(recipe, reading=Reading(), preparation=preparation, keep=(), per="", summary=None)
+
+
+def _with_each_recipe(work: Work, change: Callable[[Recipe], Recipe]) -> Work:
+    pins, way_back = (tuple(map(change, recipes)) for recipes in (work.pins, work.way_back))
+    return replace(work, recipe=change(work.recipe), pins=pins, way_back=way_back)
+
+
+def _table_bytes(source: Source) -> bytes:
+    return _parquet_of(load(source, Reading())) if isinstance(source, Generated | Large) else source.data
+
+
+def _parquet_of(table: Table) -> bytes:
+    buffer = io.BytesIO()
     parquet.write_table(table.cells.rename_columns(list(table.frame)), buffer)
     return buffer.getvalue()
 
@@ -88,7 +109,7 @@ def is_project(file: File) -> bool:
 def open_project(data: bytes) -> tuple[Project, Result]:
     """With its work as it was left, and its result. Where this release clusters otherwise, the saved labels stand."""
     project = read_project(data)
-    work, labeller = _with_its_origin(project), project.labeller
+    work, labeller = with_its_rows(replace(project, work=_with_its_origin(project))), project.labeller
     result = run(work.source, work.recipe)
     if len(labeller.labels) != len(result.prepared.whole):
         raise CoveyError("The project is damaged: its labels do not fit its table.")
@@ -103,6 +124,15 @@ def open_project(data: bytes) -> tuple[Project, Result]:
     return replace(project, work=work), result_for(work)
 
 
+def with_its_rows(project: Project) -> Work:
+    """Whether a log is summed up, and how, stays as it was saved, whatever this release would do unasked."""
+    work, saved = project.work, project.labeller.summary
+    if work.recipe.per == "" or summary_for(work.source, work.recipe) == saved:
+        return work
+    per = saved.per if saved else ""
+    return _with_each_recipe(work, lambda recipe: replace(recipe, per=per, summary=recipe.summary or saved))
+
+
 def _numbering(project: Project, numbers: np.ndarray) -> Numbering:
     return Numbering(tuple(numbers.tolist()), tuple(project.colours[each] for each in numbers.tolist()))
 
@@ -110,7 +140,7 @@ def _numbering(project: Project, numbers: np.ndarray) -> Numbering:
 def _with_its_origin(project: Project) -> Work:
     """A sample, generated data or a drawing opens as such, if this release still makes the same table of it."""
     work, origin = project.work, project.origin
-    if origin and _table_bytes(origin, Reading()) == _table_bytes(work.source, Reading()):
+    if origin and _table_bytes(origin) == _table_bytes(work.source):
         return replace(work, source=origin)
     return work
 
@@ -172,5 +202,8 @@ def _labeller(plain: dict[str, Any], arrays: dict[str, np.ndarray], donors: np.n
         "id_column": plain["id_column"] and str(plain["id_column"]),
         "pinned": {name: index(number) for name, number in plain["pinned"].items()},
         "pinned_digests": {name: str(digest) for name, digest in plain["pinned_digests"].items()},
+        "keep": msgspec.convert(plain.get("keep", ()), tuple[Keep, ...]),
+        "summary": msgspec.convert(plain.get("summary"), Summary | None),
+        "span": float(plain.get("span", 0)),
     }
     return Labeller(**parts)

@@ -97,8 +97,9 @@ def write_report(answer: Answer, file: IO[bytes]) -> None:
             " ".join(
                 [
                     f"Method: {describe(result.recipe)}.",
-                    *prepared.table.notes,
-                    *prepared.table.doubts,
+                    *prepared.file.notes,
+                    *prepared.file.doubts,
+                    *prepared.units.notes(),
                     *prepared.preparation.notes(),
                     *result.model.notes_,
                 ]

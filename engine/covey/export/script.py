@@ -1,6 +1,7 @@
 """A short Python script, on the public API, that gives the same labels."""
 
-from dataclasses import asdict
+from dataclasses import asdict, fields
+from typing import Any
 
 import numpy as np
 
@@ -11,13 +12,15 @@ from covey.data.reading import Reading
 from covey.data.sources import Drawn, Generated, Sample, Source
 from covey.methods.base import Steerable
 
+_NUMBERED = "pd.Series(model.labels_, rows.index).map(numbers).reindex({}.index, fill_value=-2)"
+
 
 def script_of(source: Source, answer: Answer) -> str:
     """Users' text enters only through `repr`."""
     result, prepared = answer.result, answer.result.prepared
     recipe, model = result.recipe, result.refittable
     imports, start = _loading(source, prepared, recipe.reading)
-    aside = np.setdiff1d(np.arange(len(prepared.whole)), prepared.rows).tolist()
+    first, labels = _summed_up(prepared) if prepared.units.summary else _as_rows(prepared)
     defaults = type(model)().get_params()
     settings = {name: value for name, value in model.get_params().items() if value != defaults[name]}
     must, cannot, named = by_kind(recipe.links if isinstance(model, Steerable) else ())
@@ -33,17 +36,46 @@ def script_of(source: Source, answer: Answer) -> str:
         *imports,
         "",
         *start,
-        *([f"rows = table.drop(index={aside})  # the rest are set aside"] if aside else ["rows = table"]),
+        *first,
         f"X = covey.Prepare({_arguments(recipe.preparation.changed())}).fit_transform(rows)",
         f"model = covey.{type(model).__name__}({_arguments(settings)}).fit({', '.join(filter(None, ['X', links]))})",
         "",
         f"numbers = {dict(enumerate(answer.numbers.tolist())) | {-1: -1}!r}  # as the dashboard numbered them",
         f"names = {answer.names()!r}",
-        "cluster = pd.Series(model.labels_, rows.index).map(numbers).reindex(table.index, fill_value=-2)",
+        *labels,
         'cluster.rename("cluster").to_csv("labels.csv", index=False)',
         "print(cluster.map(names).value_counts())",
     ]
     return "\n".join(lines) + "\n"
+
+
+def _as_rows(prepared: Prepared) -> tuple[list[str], list[str]]:
+    """The lines that make `rows` from `table`, and those that make `cluster` for all of it."""
+    aside = np.setdiff1d(np.arange(len(prepared.whole)), prepared.rows).tolist()
+    first = f"rows = table.drop(index={aside})  # the rest are set aside" if aside else "rows = table"
+    return [first], [f"cluster = {_NUMBERED.format('table')}"]
+
+
+def _summed_up(prepared: Prepared) -> tuple[list[str], list[str]]:
+    units, summary = prepared.units, prepared.units.summary
+    assert summary
+    aside = np.flatnonzero(~np.isin(np.flatnonzero(units.is_kept), prepared.rows)).tolist()
+    settings = {name: getattr(summary, name) for name in ("when", "order", "returns")}
+    if units.keep:
+        settings["keep"] = list(map(_changed, units.keep))
+    first = [
+        "measures = [",
+        *(f"    {_changed(each)!r}," for each in summary.measures),
+        "]",
+        f"step = covey.Summarise({summary.per!r}, measures=measures, {_arguments(settings)})",
+        "summary = step.fit_transform(table)",
+        f"rows = summary.drop(index={aside})  # the rest are set aside" if aside else "rows = summary",
+    ]
+    return first, [f"found = {_NUMBERED.format('summary')}", "cluster = pd.Series(step.labels_of_rows(table, found))"]
+
+
+def _changed(value: Any) -> dict[str, Any]:
+    return {each.name: getattr(value, each.name) for each in fields(value) if getattr(value, each.name) != each.default}
 
 
 def _loading(source: Source, prepared: Prepared, reading: Reading) -> tuple[list[str], list[str]]:

@@ -58,7 +58,10 @@ def named_traces(projection: Projection, X: np.ndarray, links: Sequence[Link]) -
     texts = [f"<b>{plain(shortened(name, 20))}</b>" for name in firsts]
     font = {"size": 14, "color": INK, "shadow": "auto"}
     options: Trace = {"mode": "text", "textposition": "top center", "hoverinfo": "skip", "showlegend": False}
-    return [rings_trace(projection, X, rows, "Named", 12), line(x, y, "", text=texts, textfont=font, **options)]
+    return [
+        rings_trace(projection, X, rows, "Named", 15) | {"showlegend": False},
+        line(x, y, "", text=texts, textfont=font, **options),
+    ]
 
 
 def groups_trace(projection: Projection, X: np.ndarray, labels: np.ndarray) -> Trace:

@@ -25,6 +25,10 @@ class Stream(ABC):
     def batches(self, step: str) -> Iterator[pa.Table]:
         """Every row once, in order. Progress is reported under the name `step`."""
 
+    def columns(self, places: list[int], step: str) -> Iterator[pa.Table]:
+        """The batches with only some of their columns."""
+        return (cells.select(places) for cells in self.batches(step))
+
     def map(self, work: Work[Outcome], step: str) -> Iterator[Outcome]:
         start = 0
         for cells in self.batches(step):

@@ -35,12 +35,13 @@ class Piece(NamedTuple):
     row_bytes: float
     schema: pa.Schema
     constants: dict[str, pa.Scalar]  # from folders named column=value
+    stored: list[str] | None = None  # the columns to read, unless all
 
     def batches(self) -> Iterator[tuple[pa.Table, int]]:
         start = self.start
         # Without a buffer, a whole row group would be read at once.
         with _reading(self.path), open_parquet(self.path, buffer_size=1 << 20, pre_buffer=False) as file:
-            for batch in file.iter_batches(self.batch_rows, self.groups):
+            for batch in file.iter_batches(self.batch_rows, self.groups, self.stored):
                 cells = pa.table(batch)
                 if cells.column_names != self.schema.names:
                     columns = {name: pa.repeat(value, len(cells)) for name, value in self.constants.items()}
@@ -62,7 +63,16 @@ class ParquetStream(Stream):
         self.head = Cells(self.pieces[0].schema.empty_table(), "Parquet", reading, [], [], [])
 
     def batches(self, step: str) -> Iterator[pa.Table]:
-        for piece in self.pieces:
+        return self._batches_of(self.pieces, step)
+
+    def columns(self, places: list[int], step: str) -> Iterator[pa.Table]:
+        """The others are not even read."""
+        schema = pa.schema([self.head.table.schema.field(place) for place in places])
+        pieces = [piece._replace(schema=schema, stored=schema.names) for piece in self.pieces]
+        return self._batches_of(pieces, step)
+
+    def _batches_of(self, pieces: list[Piece], step: str) -> Iterator[pa.Table]:
+        for piece in pieces:
             for cells, start in piece.batches():
                 report(step, start / (self.rows or 1))
                 yield cells

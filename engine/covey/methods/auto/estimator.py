@@ -1,6 +1,7 @@
 """The Auto estimator."""
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import KW_ONLY, dataclass
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -9,7 +10,7 @@ import numpy as np
 
 from covey.constraints.colouring import least_k
 from covey.data.copies import without_copies
-from covey.data.matrix import canonical_rows
+from covey.data.matrix import canonical_rows, sample_rows
 from covey.errors import CoveyError
 from covey.methods.auto.candidates import AGREEMENT_ROWS, Candidates
 from covey.methods.auto.choice import ALTERNATIVES, Alternative, after_a_vote, alternatives_to, backers_of, best_of
@@ -120,9 +121,12 @@ class Auto(Steerable, ExemplarClusterer):
         candidates = with_evidence(self._prior.with_k_between(*self._bounds()), must, cannot)
         best = candidates.labels[best_of(candidates)]
         before, after = broken_links(np.array([self._course.start, best]), must, cannot)
-        now = self.exemplar_labels_[self._owners] + 1
-        agreement = agreement_matrix([best[:AGREEMENT_ROWS], now[:AGREEMENT_ROWS]])[0, 1]
-        return signature(best) if before - after >= _LINKS_FOR_A_VIEW and agreement < _ANOTHER_VIEW else 0
+        if before - after < _LINKS_FOR_A_VIEW:
+            return 0
+        offered = copy(self).steer(*self._pairs, view=signature(best))
+        rows = sample_rows(len(self.labels_), AGREEMENT_ROWS)
+        agreement = agreement_matrix([each.labels_[rows] + 1 for each in (self, offered)])[0, 1]
+        return signature(best) if agreement < _ANOTHER_VIEW else 0
 
     def column_weights(self) -> np.ndarray:
         """By column of X: how much more it counts than usual in borders that the links and named rows have drawn."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from covey.constraints.links import Links
+from covey.constraints.links import CAUGHT_BY_ACCIDENT, Links
 from covey.methods.auto.pool import MOST_K
 from covey.methods.auto.steering.affinity import Affinity
 from covey.methods.auto.steering.classifier import class_scores
@@ -13,10 +13,6 @@ _JUDGES = 80  # the points that speak for a cluster
 _STAY = 0.35  # the lead that a point needs to leave the main part of its cluster
 _BORDERLINE = 0.2  # how much more a row must lean to another cluster than its own cluster does, to move without it
 _NEIGHBOURS_SAY = 1.5  # beside that of the candidates, which may all draw one border
-_ADOPTED = 0.35  # the affinity from which a piece that was parted from its cluster joins another
-_PIECE = 0.25  # of its cluster, at most
-_LASSO = 10  # rows
-_CAUGHT_BY_ACCIDENT = 0.1  # of a lasso's rows, and of their own cluster
 
 
 class Editor:
@@ -49,48 +45,52 @@ class Editor:
 
     def _without_accidents(self) -> np.ndarray:
         """By linked row. The few rows of another cluster that a lasso caught do not speak for that cluster."""
-        groups, origins = self._links.groups, self.of_linked
-        _, cells, counts = np.unique(groups * self._next + origins, return_inverse=True, return_counts=True)
-        group_sizes = np.bincount(groups)[groups]
-        cluster_sizes = np.bincount(self.of_points + 1, minlength=self._next + 1)[origins + 1]
-        is_few = counts[cells] < _CAUGHT_BY_ACCIDENT * np.minimum(group_sizes, cluster_sizes)
-        is_accident = (group_sizes >= _LASSO) & is_few & (np.bincount(groups, counts[cells] >= _LASSO)[groups] > 0)
-        return ~is_accident | np.isin(origins, origins[~is_accident])
+        links, origins = self._links, self.of_linked
+        hubs, rows = links.must_places[~np.isin(links.must, list(links.named)).all(axis=1)].T
+        lasso_sizes = np.bincount(hubs, minlength=len(origins))[hubs]
+        _, cells, counts = np.unique(hubs * self._next + origins[rows], return_inverse=True, return_counts=True)
+        cluster_sizes = np.bincount(self.of_points + 1, minlength=self._next + 1)[origins[rows] + 1]
+        is_few = counts[cells] < CAUGHT_BY_ACCIDENT * np.minimum(lasso_sizes, cluster_sizes)
+        mentions = np.bincount(np.append(links.must_places, links.cannot_places), minlength=len(origins))
+        return ~np.isin(np.arange(len(origins)), rows[is_few & (mentions[rows] == 1)])
 
     def _follow_names(self) -> None:
         """A cluster's points choose among the names of its own named rows. One with none stays as it is."""
         named = np.flatnonzero(np.isin(self._links.rows, list(self._links.named)) & self._is_telling)
         if not len(named):
             return
-        _, classes = np.unique(self._links.groups[named], return_inverse=True)
-        counts = np.zeros((self._next, classes.max() + 1))
-        np.add.at(counts, (self.of_linked[named], classes), 1)
-        is_named = np.append(counts.any(axis=1), False)
-        points = np.flatnonzero(is_named[self.of_points])
-        scores = counts[self.of_points[points]]
-        if (np.count_nonzero(counts, axis=1) > 1).any() and len(points):
-            scores = np.where(scores > 0, class_scores(self._affinity, self._points[named], classes, points), -np.inf)
-        targets = np.where(is_named[:-1], self._next + counts.argmax(axis=1), self.of_start)
-        self.of_start, self.of_linked = targets, targets[self.of_linked]
-        chosen = self._next + scores.argmax(axis=1)
-        self.of_points[points] = chosen
-        is_followed = np.isin(self._points, points) & (self.of_linked >= self._next)
-        self.of_linked[is_followed] = self.of_points[self._points[is_followed]]
-        self.of_linked[named] = self._next + classes
-        self._next += counts.shape[1]
+        _, names = np.unique(self._links.groups[named], return_inverse=True)
+        # A name in two clusters is learned as two classes, so that joining groups moves no other border.
+        pairs, classes, counts = np.unique(
+            np.column_stack([self.of_linked[named], names]), axis=0, return_inverse=True, return_counts=True
+        )
+        origins, targets = pairs[:, 0], self._next + pairs[:, 1]
+        points = np.flatnonzero(np.isin(self.of_points, origins))
+        scores = np.zeros((len(points), len(pairs)))
+        if len(pairs) > len(np.unique(origins)) and len(points):
+            scores = class_scores(self._affinity, self._points[named], classes, points)
+        is_open = self.of_points[points, None] == origins
+        self.of_points[points] = targets[np.where(is_open, scores, -np.inf).argmax(axis=1)]
+        commonest_last = np.argsort(counts, kind="stable")
+        self.of_start[origins[commonest_last]] = targets[commonest_last]
+        is_followed = np.isin(self.of_linked, origins) & np.isin(self._points, points)
+        self.of_linked = np.where(is_followed, self.of_points[self._points], self.of_start[self.of_linked])
+        self.of_linked[named] = self._next + names
+        self._next += names.max() + 1
 
     def _part(self, first: int, second: int) -> None:
-        """Split their cluster in two. A small piece that is close to another cluster joins that."""
+        """Split their cluster in two. The less typical row leaves, with the points that are more like it."""
         cluster, groups = self.of_linked[first], self._links.groups
         members = self._members(cluster)
-        leaving, staying = sorted((first, second), key=lambda row: self._closeness(self._points[[row]], members))
+        leaving, staying = sorted((first, second), key=lambda row: self._closeness(row, members))
         is_inside = self.of_linked == cluster
-        piece = self._piece(cluster, groups == groups[leaving], self._points[groups == groups[staying]])
+        lead = 0 if self._affinity.pool.is_flat else _STAY  # in a picture, the user sees the middle and expects it
+        piece = self._piece(cluster, groups == groups[leaving], self._points[groups == groups[staying]], lead)
         # Other linked rows go with their points, and a group of them as most of it does.
         votes = np.bincount(groups, np.where(np.isin(self._points, piece), 1, -1) * is_inside)
         votes[groups[[leaving, staying]]] = 1, -1
         rows = np.flatnonzero(is_inside & (votes[groups] > 0))
-        self._move(piece, rows, self._host(piece, rows, cluster) if len(piece) <= _PIECE * len(members) else None)
+        self._move(piece, rows, None)
 
     def _bring_together(self, first: int, second: int) -> None:
         """Join their clusters or, if one row is borderline or another link forbids that, move a piece."""
@@ -119,22 +119,14 @@ class Editor:
             return judges
         centre = judges[self._affinity.between(judges, judges).sum(axis=1).argmax()]
         others = self._points[(self.of_linked == cluster) & ~is_leaving]
-        return self._piece(cluster, is_leaving, np.append(others, centre))
+        return self._piece(cluster, is_leaving, np.append(others, centre), _STAY)
 
-    def _piece(self, cluster: int, is_leaving: np.ndarray, staying: np.ndarray) -> np.ndarray:
+    def _piece(self, cluster: int, is_leaving: np.ndarray, staying: np.ndarray, lead: float) -> np.ndarray:
         """The cluster's points that go with some linked rows, and not with the `staying` points."""
         members, leaving = self._members(cluster), self._points[is_leaving]
         sides = np.repeat([0, 1], [len(staying), len(leaving)])
         scores = class_scores(self._affinity, np.append(staying, leaving), sides, members)
-        return members[scores[:, 1] > scores[:, 0] + _STAY]
-
-    def _host(self, piece: np.ndarray, rows: np.ndarray, parent: int) -> int | None:
-        points = np.append(self._points[rows], piece)
-        others = [each for each in np.unique(self.of_points).tolist() if each not in (parent, -1)]
-        closeness = {
-            each: self._closeness(points, self._members(each)) for each in others if self._may_join(rows, each)
-        }
-        return max(closeness, key=closeness.__getitem__) if max(closeness.values(), default=0) > _ADOPTED else None
+        return members[scores[:, 1] > scores[:, 0] + lead]
 
     def _move(self, points: np.ndarray, rows: np.ndarray, cluster: int | None) -> None:
         """To a new cluster, if none is given."""
@@ -160,8 +152,8 @@ class Editor:
         leanings = outside / (inside + outside) + _NEIGHBOURS_SAY * across
         return float(leanings[0] - leanings[1:].mean())
 
-    def _closeness(self, points: np.ndarray, others: np.ndarray) -> float:
-        return float(self._affinity.between(points[:_JUDGES], others[:_JUDGES]).mean()) if len(others) else 0.0
+    def _closeness(self, row: int, points: np.ndarray) -> float:
+        return float(self._affinity.between(self._points[[row]], points[:_JUDGES]).sum())
 
     def _members(self, cluster: int) -> np.ndarray:
         """The pool's order is random, so the first of them are a fair sample."""
