@@ -138,7 +138,7 @@ def test_a_log_gives_segments_of_customers_and_a_label_for_every_line(tmp_path, 
         lines["Customer ID"].map(customers.set_index("Customer ID")["cluster"]).fillna(-2).astype(int)
     )
     X = covey.Prepare().fit_transform(Summarise().fit_transform(covey.read_table(PATH)))
-    assert (covey.Auto(random_state=0).fit_predict(X) == customers["cluster"]).all()
+    assert (covey.Auto(handy=True, random_state=0).fit_predict(X) == customers["cluster"]).all()
     command("cluster", PATH, "--out", tmp_path / "rows.csv", "--per", "row", "--method", "kmeans")
     assert pd.read_csv(tmp_path / "rows.csv").groupby("Customer ID")["cluster"].nunique().max() > 1
 

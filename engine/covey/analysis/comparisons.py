@@ -44,7 +44,7 @@ def describe(recipe: Recipe) -> str:
     parts = [method.title]
     for name, value in recipe.settings.items():
         if not declared[name].has_control:
-            parts.append(f"another {declared[name].label.lower()}")
+            parts.append(declared[name].label.lower())
             continue
         values = value if isinstance(value, tuple | list) else [value]
         titles = [str(declared[name].options.get(each, each)) for each in values]

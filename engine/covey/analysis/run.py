@@ -55,6 +55,11 @@ class Prepared:
         return column_with(self.preparation.roles_, role)
 
     @property
+    def usual_settings(self) -> dict[str, object]:
+        """For the methods that have them. A log's customers blend into each other, and a few segments are wanted."""
+        return {"handy": True} if self.units.summary and self.units.summary.is_of_a_log else {}
+
+    @property
     def radius(self) -> float:
         """A neighbourhood radius that suits the table, to scale sliders by."""
         return cache.get(
@@ -185,6 +190,7 @@ def model_for(recipe: Recipe) -> Clusterer:
 def fit(prepared: Prepared, recipe: Recipe) -> Clusterer:
     """The costly stage is shared by all recipes that differ only in cheap settings."""
     declared = parameters_of(model := model_for(recipe))
+    model.set_params(**{name: value for name, value in prepared.usual_settings.items() if name in declared})
     settings = {name: getattr(model, name) for name in declared}
     costly = repr([value for name, value in settings.items() if declared[name].costly])
     surveyed = cache.get(("model", prepared.key, recipe.method, costly, recipe.seed), lambda: model.fit(prepared.X))

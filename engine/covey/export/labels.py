@@ -12,6 +12,7 @@ from pyarrow import parquet
 
 from covey.analysis.aside import SET_ASIDE
 from covey.analysis.labeller import Labelled
+from covey.data.matrix import sample_rows
 from covey.data.names import free_name
 from covey.data.table import Table
 from covey.errors import CoveyError
@@ -90,11 +91,11 @@ def _labelled(
 
 
 def _varied_columns(table: Table) -> set[str]:
-    """Trying a dictionary on measurements that never repeat would take most of the time of writing Parquet."""
+    """Trying a dictionary on numbers that seldom repeat would take most of the time of writing Parquet."""
     if len(table) < _JUDGED_ROWS:
         return set()
-    start = table.frame.iloc[:_JUDGED_ROWS]
-    return {name for name, values in start.items() if values.dtype.kind == "f" and values.nunique() > _MANY_VALUES}
+    rows = table.frame.iloc[sample_rows(len(table), _JUDGED_ROWS)]
+    return {name for name, values in rows.items() if values.dtype.kind in "fiuM" and values.nunique() > _MANY_VALUES}
 
 
 def _is_ascii(table: pa.Table) -> bool:

@@ -36,6 +36,7 @@ from covey.export.migration import project_from_1
 from covey.export.saved_encoder import LARGEST, encoder_from, plain_encoder
 from covey.export.saved_work import plain_work, work_from
 from covey.export.share import plain_source, source_from
+from covey.methods.registry import DEFAULT_METHOD
 
 VERSION = 2
 SUFFIX = ".covey"
@@ -84,6 +85,8 @@ def _for_its_table(prepared: Prepared, recipe: Recipe) -> Recipe:
         return replace(prepared.settled(recipe), per="")
     roles = prepared.whole.frame.attrs["covey_roles"] | recipe.preparation.roles
     preparation = replace(recipe.preparation, roles=roles).only(list(prepared.whole.frame))
+    if recipe.method == DEFAULT_METHOD:
+        recipe = recipe.setting(**prepared.usual_settings)
     return replace(recipe, reading=Reading(), preparation=preparation, keep=(), per="", summary=None)
 
 

@@ -1,7 +1,8 @@
 """Group the lines of a log with DuckDB. Only made-up names enter the SQL, and never the user's text."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextvars import copy_context
+from functools import cache, partial
 from itertools import chain
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -16,9 +17,9 @@ from covey.data.steps.lines import Lines, Log
 from covey.data.steps.summary import Measure, Summary
 from covey.errors import CoveyError
 from covey.progress import checkpoint
-from covey.threads import THREADS
+from covey.threads import THREADS, ahead
 
-_MEMORY = "1GB"  # beyond it, DuckDB spills to the temporary folder
+_MEMORY = "600MB"  # beyond it, DuckDB spills to the temporary folder
 _STEP = "Summing up the rows"
 
 
@@ -89,9 +90,9 @@ def _numbered_lines(log: Log, summary: Summary, keep: tuple[Keep, ...]) -> Itera
         is_kept = lines.pass_all(keep)
         is_dropped = None if is_kept.all() else ~is_kept
         times = _times(lines, summary.when)
-        is_sale = is_kept.copy()
+        is_sale, amounts_of = is_kept.copy(), cache(partial(_amounts, lines, summary))
         if summary.amount:
-            is_sale &= ~(_amounts(lines, summary, summary.amount) < 0)
+            is_sale &= ~(amounts_of(summary.amount.column, summary.amount.times, True) < 0)
         if summary.returns:
             is_sale &= lines.signs(summary.returns) > 0
         columns = {
@@ -105,13 +106,18 @@ def _numbered_lines(log: Log, summary: Summary, keep: tuple[Keep, ...]) -> Itera
             seconds = np.nan_to_num(np.rint(times * 86_400), nan=-(2.0**32)).clip(-(2.0**32), 2.0**33).astype(np.int64)
             columns["turn"] = seconds * 2**29 + (start + np.arange(len(lines))) % 2**29
         for place, measure in enumerate(summary.measures):
-            columns |= _inputs(lines, summary, measure, f"m{place}", is_dropped)
+            columns |= _inputs(lines, summary, measure, f"m{place}", is_dropped, amounts_of)
         start += len(lines)
         yield pa.table(columns)
 
 
 def _inputs(
-    lines: Lines, summary: Summary, measure: Measure, name: str, is_dropped: np.ndarray | None
+    lines: Lines,
+    summary: Summary,
+    measure: Measure,
+    name: str,
+    is_dropped: np.ndarray | None,
+    amounts_of: Callable[..., np.ndarray],
 ) -> dict[str, Any]:
     found = {}
     if measure.levels:
@@ -120,7 +126,7 @@ def _inputs(
     if measure.how == "latest" and type_of(lines.values(measure.column)) not in ("number", "date", "duration"):
         found[name] = _words(lines, measure.column, is_dropped)
     elif measure.how in ("total", "per-order", "mean", "latest", "curve"):
-        numbers = _amounts(lines, summary, measure)
+        numbers = amounts_of(measure.column, measure.times, measure.how in ("total", "per-order"))
         is_blank = np.isnan(numbers) if is_dropped is None else np.isnan(numbers) | is_dropped
         found[name] = pa.array(numbers, mask=is_blank if is_blank.any() else None)
     return found
@@ -133,12 +139,14 @@ def _times(lines: Lines, when: str) -> np.ndarray:
     return as_numbers(lines.values(when))
 
 
-def _amounts(lines: Lines, summary: Summary, measure: Measure) -> np.ndarray:
-    numbers = as_numbers(lines.values(measure.column))
-    if measure.times:
-        price = as_numbers(lines.values(measure.times))
-        numbers = np.where(numbers < 0, numbers * np.abs(price), numbers * price)  # some returns have both negative
-    if summary.returns and measure.how in ("total", "per-order"):
+def _amounts(lines: Lines, summary: Summary, column: str, times: str, is_summed: bool) -> np.ndarray:
+    numbers = as_numbers(lines.values(column))
+    if times:
+        price = as_numbers(lines.values(times))
+        if (price < 0).any():  # some returns have a negative quantity and a negative price
+            price = np.where(numbers < 0, np.abs(price), price)
+        numbers = numbers * price
+    if summary.returns and is_summed:
         signs = lines.signs(summary.returns)
         numbers = np.where(signs < 0, -np.abs(numbers), np.where((signs == 0) & (numbers > 0), 0, numbers))
     return numbers
@@ -168,6 +176,7 @@ def _commonest(log: Log, summary: Summary, keep: tuple[Keep, ...], measure: Meas
 def _run(query: str, tables: Iterator[pa.Table]) -> pa.Table:
     import duckdb  # slow to import, and most tables need none
 
+    tables = ahead(tables)
     first, context, failures = next(tables), copy_context(), list[BaseException]()
 
     def batches() -> Iterator[pa.RecordBatch]:

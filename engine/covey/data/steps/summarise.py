@@ -48,7 +48,7 @@ class Summarise(TransformerMixin, BaseEstimator):
     --------
     >>> step = Summarise("Customer ID")
     >>> customers = step.fit_transform(log)
-    >>> labels = Auto().fit_predict(Prepare().fit_transform(customers))
+    >>> labels = Auto(handy=True).fit_predict(Prepare().fit_transform(customers))
     >>> log["cluster"] = step.labels_of_rows(log, labels)
     """
 

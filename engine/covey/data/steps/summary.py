@@ -70,6 +70,10 @@ class Summary:
             (each for each in self.measures if each.how == "total" and not each.describes), None
         )
 
+    @property
+    def is_of_a_log(self) -> bool:
+        return any(each.how in ("recency", "orders") for each in self.measures)
+
     def columns(self) -> list[str]:
         """Of the log."""
         own = [name for each in self.measures for name in (each.column, each.times)]

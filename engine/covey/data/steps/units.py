@@ -1,6 +1,7 @@
 """The things that are clustered, and which of them each row of the file belongs to."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -45,8 +46,16 @@ class Units:
     def places(self, lines: Lines) -> np.ndarray:
         """Of a summary. By line: its unit, or -1 for one that has no key or is not kept."""
         assert self.summary
-        places = pc.index_in(lines.keys(self.summary.per), self.keys).fill_null(-1).to_numpy()
+        keys = lines.keys(self.summary.per).combine_chunks().dictionary_encode()
+        places = np.append(self._index.get_indexer(keys.dictionary.to_numpy(zero_copy_only=False)), -1)
+        places = places[keys.indices.fill_null(-1).to_numpy()]
         return np.where(lines.pass_all(self.keep), places, -1) if self.keep else places
+
+    @cached_property
+    def _index(self) -> pd.Index:
+        """Unlike Arrow's look-up, it is built once for all batches."""
+        assert self.keys is not None
+        return pd.Index(self.keys.to_numpy(zero_copy_only=False))
 
     def notes(self) -> list[str]:
         notes = [f"Keeps only the rows where {listed([each.in_words() for each in self.keep])}."] if self.keep else []

@@ -10,6 +10,7 @@ import pyarrow as pa
 from covey.data.files.formats import Cells
 from covey.data.limits import check_shape
 from covey.data.streams.extremes import Extremes
+from covey.threads import ahead
 
 Outcome = TypeVar("Outcome")
 Work = Callable[[pa.Table, int], Outcome]  # on a batch of cells, and the number of its first row
@@ -31,7 +32,7 @@ class Stream(ABC):
 
     def map(self, work: Work[Outcome], step: str) -> Iterator[Outcome]:
         start = 0
-        for cells in self.batches(step):
+        for cells in ahead(self.batches(step)):
             yield work(cells, start)
             start += len(cells)
 

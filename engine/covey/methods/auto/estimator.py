@@ -38,6 +38,7 @@ _FEWEST_SAMPLED = 1000
 _FEWEST_ROWS = 8
 _OFF_CENTRE = 0.005  # the share of a picture's sample that may lie nearer to another cluster's mean
 _OFF_CENTRE_IN_A_TABLE = 0.015  # there, the nearest sampled row is itself a noisy guide
+_HANDY_KS = (3, 7)  # as many segments as a business can treat differently
 _LINKS_FOR_A_VIEW = 2  # it must keep so many more of them than the present start does
 _ANOTHER_VIEW = 0.9  # the ARI with the present result below which it is worth offering
 
@@ -90,8 +91,16 @@ class Auto(Steerable, ExemplarClusterer):
         costly=False,
         rare=True,
     )
+    handy: bool = parameter(
+        False, "Handy segments", "Start from 3 to 7 clusters, unless k is bounded.", costly=False, has_control=False
+    )
     view: int = parameter(
-        0, "View", "Start from the partition that `suggest_view` offers.", high=2**31, costly=False, has_control=False
+        0,
+        "Another view",
+        "Start from the partition that `suggest_view` offers.",
+        high=2**31,
+        costly=False,
+        has_control=False,
     )
     random_state: Any = None
 
@@ -191,7 +200,9 @@ class Auto(Steerable, ExemplarClusterer):
         candidates = self._prior.with_k_between(low, high)
         if not np.isfinite(candidates.scores).any():
             return []
-        return alternatives_to(best_of(candidates), candidates, self._pool.X)
+        handy = candidates.with_k_between(*_HANDY_KS)
+        is_handy = self.handy and low == 1 and high >= MOST_K and np.isfinite(handy.scores).any()
+        return alternatives_to(best_of(handy if is_handy else candidates), candidates, self._pool.X)
 
     def _chosen(self, ranked: list[Alternative]) -> np.ndarray:
         """A view of another table is passed over."""
