@@ -23,7 +23,8 @@ import covey
 from covey import metrics
 from covey.analysis.answer import Answer
 from covey.analysis.cache import cache
-from covey.analysis.explanation import explain, stability_of
+from covey.analysis.describing.explanation import explain
+from covey.analysis.describing.stability import stability_of
 from covey.analysis.how_many import gather
 from covey.analysis.projection import project
 from covey.analysis.recipe import Recipe

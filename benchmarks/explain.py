@@ -8,7 +8,7 @@ from measure import race, race_header
 from sklearn import cluster
 
 import covey
-from covey.analysis.explanation import explain
+from covey.analysis.describing.explanation import explain
 from covey.analysis.recipe import Recipe
 from covey.analysis.run import run
 from covey.data.sources import Generated

@@ -62,7 +62,7 @@ def segments():
             row(
                 f"{customers:,}",
                 str(each),
-                " ".join(str(covey.Auto(handy=True, random_state=0).fit(X).n_clusters_) for X in matrices),
+                " ".join(str(covey.Auto(handy="always", random_state=0).fit(X).n_clusters_) for X in matrices),
             )
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from covey.analysis.cache import cache
-from covey.analysis.profiles import profiles_of
+from covey.analysis.describing.profiles import profiles_of
 from covey.analysis.projection import Projection
 from covey.analysis.scores import READINGS, scores_of
 from covey.analysis.work import MOST_PINS, Work
@@ -83,7 +83,7 @@ def _clusters(shown: Shown) -> None:
             "Rows": result.sizes[cluster],
             "Share": result.sizes[cluster] / len(result.labels),
             "What sets it apart": "; ".join(
-                f"{each.phrase} ({each.inside} against {each.overall})" for each in profiles.notable(cluster)[:4]
+                f"{each.phrase} ({each.inside} against {each.overall})" for each, _ in profiles.lines(cluster)[:4]
             )
             or "Near the average on every feature",
         }

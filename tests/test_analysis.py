@@ -7,8 +7,8 @@ import pytest
 from helpers import ari, blobs, cluster, file_of
 
 from covey.analysis.cache import Cache
+from covey.analysis.describing.profiles import profiles_of
 from covey.analysis.numbering import matched_numbers
-from covey.analysis.profiles import profiles_of
 from covey.analysis.projection import project
 from covey.analysis.recipe import Recipe
 from covey.analysis.run import run

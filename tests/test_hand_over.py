@@ -15,7 +15,8 @@ import covey
 from covey import CoveyError
 from covey.analysis.answer import Answer
 from covey.analysis.aside import keeping_the_rest, setting_aside
-from covey.analysis.explanation import explain, stability_of
+from covey.analysis.describing.explanation import explain
+from covey.analysis.describing.stability import stability_of
 from covey.analysis.labeller import labeller_of
 from covey.analysis.outcome import answer_for
 from covey.analysis.recipe import Recipe
@@ -80,8 +81,11 @@ def test_a_rule_scores_as_it_reads():
 
 
 def test_stability_tells_real_clusters_from_slices():
-    assert stability_of(cluster(blobs([[0, 0], [12, 0]])[0], "kmeans", n_clusters=2)).min() > 0.99
-    assert stability_of(cluster(np.random.default_rng(0).normal(size=(600, 6)), "kmeans", n_clusters=4)).max() < 0.75
+    assert stability_of(cluster(blobs([[0, 0], [12, 0]])[0], "kmeans", n_clusters=2)).jaccard.min() > 0.99
+    assert (
+        stability_of(cluster(np.random.default_rng(0).normal(size=(600, 6)), "kmeans", n_clusters=4)).jaccard.max()
+        < 0.75
+    )
 
 
 @pytest.mark.parametrize(

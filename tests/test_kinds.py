@@ -17,7 +17,7 @@ from sklearn.metrics.pairwise import haversine_distances
 import covey
 from covey import CoveyError, Prepare
 from covey.analysis.answer import Answer
-from covey.analysis.explanation import explain
+from covey.analysis.describing.explanation import explain
 from covey.analysis.projection import axes_of, project
 from covey.analysis.recipe import Recipe
 from covey.analysis.run import run

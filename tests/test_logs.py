@@ -138,7 +138,7 @@ def test_a_log_gives_segments_of_customers_and_a_label_for_every_line(tmp_path, 
         lines["Customer ID"].map(customers.set_index("Customer ID")["cluster"]).fillna(-2).astype(int)
     )
     X = covey.Prepare().fit_transform(Summarise().fit_transform(covey.read_table(PATH)))
-    assert (covey.Auto(handy=True, random_state=0).fit_predict(X) == customers["cluster"]).all()
+    assert (covey.Auto(handy="always", random_state=0).fit_predict(X) == customers["cluster"]).all()
     command("cluster", PATH, "--out", tmp_path / "rows.csv", "--per", "row", "--method", "kmeans")
     assert pd.read_csv(tmp_path / "rows.csv").groupby("Customer ID")["cluster"].nunique().max() > 1
 
@@ -207,7 +207,9 @@ def test_work_on_customers_survives_conditions_edits_projects_links_and_scripts(
     monkeypatch.chdir(tmp_path)
     exec(script_of(PURCHASES, answer), {})
     units = answer.result.prepared.units
-    assert (pd.read_csv("labels.csv")["cluster"] == units.of_lines(answer.all_labels(), units.log.lines(), -2)).all()
+    assert (
+        pd.read_csv("labels.csv")["cluster"] == np.append(answer.all_labels(), -2)[units.places(units.log.lines())]
+    ).all()
     analyst.do(go_back)
     assert analyst.do(go_back).own_names.keys() and ari(analyst.answer.labels, start.labels) == 1
     assert use_per(use_per(analyst.work, ""), "Customer ID").recipe == analyst.work.recipe

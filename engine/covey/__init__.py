@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from covey.errors import CoveyError
 
 if TYPE_CHECKING:
-    from covey import metrics, plot, spark
+    from covey import describe, metrics, plot, spark
     from covey.data.generate import make_mixture
     from covey.data.prepare import Prepare
     from covey.data.shapes import make_shapes
@@ -45,6 +45,7 @@ __all__ = [
     "Prepare",
     "Summarise",
     "XMeans",
+    "describe",
     "make_mixture",
     "make_shapes",
     "metrics",

@@ -18,7 +18,8 @@ from pages.widgets.controls import editable_table, named
 MOST_LISTED = 1000
 _KIND_TITLES = {key: kind.title for key, kind in KINDS.items()}
 _ROLE_HELP = (
-    "Features make the clusters. Describe-only columns are shown but not used. "
+    "Features make the clusters. An outcome, such as churn, is what they are compared by. "
+    "Describe-only columns are shown but not used. "
     "A reference label holds known groups to score against. An ID names the rows."
 )
 _KIND_HELP = "What the column holds, which decides how its rows are compared. Store numbers, say, are a category."

@@ -12,14 +12,12 @@ from covey.analysis.numbering import matched_numbers, renumbered
 from covey.analysis.projection import Projection
 from covey.analysis.work import Work
 from covey.methods.auto.estimator import Auto
-from covey.plots.levels import levels_figure
+from covey.plots.levels import RELATIONS, levels_figure, nested_levels
 from covey.plots.scatter import thumbnail
 from covey.wording import counted
 from pages.server.workspace import Shown
 from pages.widgets.actions import act, once_button
 from pages.widgets.chart import chart
-
-_RELATIONS = {"best": "Recommended", "coarser": "Coarser", "finer": "Finer", "other": "Other view"}
 
 
 def runners_up(shown: Shown, projection: Projection) -> None:
@@ -32,20 +30,19 @@ def runners_up(shown: Shown, projection: Projection) -> None:
             with st.container(gap=None):
                 key = ("thumbnail", shown.result.key, shown.numbering, projection.key, place)
                 chart(cache.get(key, partial(_thumbnail, shown, projection, alternative)), f"runner-up-{place}")
-                title = f"{_RELATIONS[model.relations_[place]]}: {counted(alternative.max() + 1, 'cluster')}"
+                title = f"{RELATIONS[model.relations_[place]]}: {counted(alternative.max() + 1, 'cluster')}"
                 use = partial(act, Work.change_settings, alternative=place, view=0)
                 once_button(title, (shown.result.key, place), use, width="stretch")
 
 
 def levels(shown: Shown, projection: Projection) -> None:
     model = cast(Auto, shown.result.fitted)
-    by_relation = dict(zip(model.relations_, model.alternatives_, strict=True))
-    nested = [relation for relation in ("coarser", "best", "finer") if relation in by_relation]
+    nested = nested_levels(model)
     if len(nested) < 2:
         st.caption("No coarser or finer level of this answer stands out.")
         return
     exemplars = model.nearest_exemplars_[projection.rows]
-    found = {f"{_RELATIONS[each]}: {by_relation[each].max() + 1}": by_relation[each][exemplars] for each in nested}
+    found = {title: labels[exemplars] for title, labels in nested.items()}
     st.markdown("A table can have more than one right number of clusters. Each level here splits the one above it.")
     chart(levels_figure(found, shown.colour_labels[projection.rows], shown.by_colour(shown.short_name)), "levels")
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import cast
 
 import numpy as np
@@ -9,6 +10,7 @@ import streamlit as st
 
 from covey.analysis.comparisons import compare_starts
 from covey.analysis.projection import Projection, project
+from covey.analysis.steering import name_of_row
 from covey.methods.covering.estimator import CoveringKMeans
 from covey.methods.familiar import Hierarchical
 from covey.methods.kappa.estimator import KappaEnsemble
@@ -82,7 +84,7 @@ def _starts(shown: Shown, projection: Projection) -> None:
 def _dendrogram(shown: Shown, projection: Projection) -> None:
     if len((model := cast(Hierarchical, shown.result.fitted)).merges_):
         st.markdown("The last merges. A cut through long branches gives clusters that stand well apart.")
-        chart(dendrogram_figure(model.merges_, model.n_clusters_), "dendrogram")
+        chart(dendrogram_figure(model, shown.colour_labels, partial(name_of_row, shown.result.prepared)), "dendrogram")
 
 
 KAPPA: Tabs = {"Agreement by k": _kappa_curves, "Who agrees": _kappa_members}

@@ -1,7 +1,7 @@
 """Another period: label a new file, and show who moved between the clusters."""
 
 from datetime import date
-from functools import partial
+from typing import IO
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ from covey.data.sources import File
 from covey.data.steps.keep import day_of
 from covey.export.delimited import write_frame
 from covey.plots.moves import moves_heatmap
-from covey.scale.whole import write_units
+from covey.scale.whole import Output, write_units
 from covey.wording import counted, share
 from pages.server.store import workspace
 from pages.server.workspace import Shown
@@ -59,7 +59,10 @@ def new_file(shown: Shown) -> None:
     )
     shares = pd.DataFrame({"Now": before.groupby(level=0).sum(), "In the new file": after.groupby(level=0).sum()})
     plain_table(shares.fillna(0).map(share).reset_index(names="Cluster"), width=640)
-    write = partial(write_units, units, found, None, format=format, names=names)
+
+    def write(file: IO[bytes]) -> None:
+        write_units(units, found, None, Output(file, format, names))
+
     download("Download the labelled file", new.name, f"_labelled.{format}", write, type="primary")
     if moves:
         _show(moves, names, new.name)

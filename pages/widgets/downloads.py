@@ -13,7 +13,7 @@ import streamlit as st
 
 from covey.data.large import Large
 from covey.errors import CoveyError
-from covey.scale.whole import write_answer
+from covey.scale.whole import Output, write_answer
 from pages.server.streamed import export_url
 from pages.server.workspace import Export, Shown
 from pages.widgets.actions import current_work, is_up_to_date, once_button
@@ -62,13 +62,16 @@ def forget_download() -> None:
     st.session_state.pop("wanted_file", None)
 
 
-def download_labels(shown: Shown, format: str = "csv", with_names: bool = False, **options: Any) -> None:
+def download_labels(
+    shown: Shown, format: str = "csv", with_names: bool = False, with_confidence: bool = False, **options: Any
+) -> None:
     """Of every row, also where the table is only a sample of its file."""
     source, table = shown.work.source, shown.result.prepared.file
 
     def write(file: IO[bytes]) -> None:
         names = shown.names() if with_names or shown.own_names else None
-        write_answer(shown, source.stream(table.reading) if isinstance(source, Large) else None, file, format, names)
+        stream = source.stream(table.reading) if isinstance(source, Large) else None
+        write_answer(shown, stream, Output(file, format, names), with_confidence)
 
     streams = isinstance(source, Large)
     about = f"Labels all {table.whole_rows:,} rows." if streams else None

@@ -10,6 +10,7 @@ from streamlit.navigation.page import StreamlitPage
 from streamlit.runtime import Runtime
 
 from covey.errors import CoveyError
+from covey.export.html import STYLE
 from pages.server.routes import compiling
 from pages.server.store import workspace
 from pages.widgets.actions import catch_up, tell
@@ -21,7 +22,7 @@ from pages.widgets.text import safe
 from pages.widgets.undo import undo_buttons
 
 _HERE = Path(__file__).parent
-_LOGO, _STYLE = (_HERE / "logo.svg").read_text(), (_HERE / "style.css").read_text()
+_LOGO, _STYLE = (_HERE / "logo.svg").read_text(), (_HERE / "style.css").read_text() + STYLE
 
 
 def run_page(pages: list[StreamlitPage]) -> None:

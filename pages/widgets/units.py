@@ -14,7 +14,14 @@ def back_to_rows_button() -> None:
     work = current_work()
     if per_column(work.source, work.recipe):
         about = "Cluster the file's own rows. Your work on the summary waits until you return to it."
-        once_button("Cluster the rows instead", work.source.key, lambda: act(use_per, ""), type="tertiary", help=about)
+        once_button(
+            "Cluster the rows instead",
+            work.source.key,
+            lambda: act(use_per, ""),
+            type="tertiary",
+            icon=":material/table_rows:",
+            help=about,
+        )
 
 
 def offer_summary() -> None:

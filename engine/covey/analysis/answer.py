@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 
 from covey.analysis.aside import SET_ASIDE
+from covey.analysis.describing.naming import names_of
 from covey.analysis.numbering import Numbering, cluster_name, renumbered
-from covey.analysis.profiles import profiles_of, suggested_names
 from covey.analysis.run import Result
 
 
@@ -56,7 +56,7 @@ class Answer:
 
     def names(self) -> dict[int, str]:
         """By number: the user's own, or else one suggested by what sets the cluster apart."""
-        suggested = zip(self.numbers.tolist(), suggested_names(profiles_of(self.result), self.result.k), strict=True)
+        suggested = zip(self.numbers.tolist(), names_of(self.result), strict=True)
         return {SET_ASIDE: "Set aside", -1: "Noise"} | {
             number: self.own_names.get(number) or name for number, name in suggested
         }

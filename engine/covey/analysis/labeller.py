@@ -10,8 +10,8 @@ import pyarrow as pa
 
 from covey.analysis.answer import Answer
 from covey.analysis.aside import SET_ASIDE
+from covey.analysis.describing.profiles import profile_rows
 from covey.analysis.numbering import renumbered
-from covey.analysis.profiles import profile_rows
 from covey.analysis.rows import ids_of
 from covey.data.audit import ENOUGH_TO_TELL, Findings, audit, check_readable, check_usable, notes_on, shifts
 from covey.data.cells.text import as_text
@@ -29,6 +29,7 @@ from covey.data.table import Table
 from covey.errors import CoveyError
 from covey.kernels.tree import build_tree
 from covey.methods.base import Rule
+from covey.methods.confidence import Confidence
 from covey.methods.neighbours import nearest_of, neighbours
 from covey.metrics.centres import residuals
 from covey.wording import listed, quoted
@@ -41,6 +42,7 @@ class Labelled(NamedTuple):
     labels: np.ndarray
     is_unusual: np.ndarray | None = None  # unlike any clustered row
     findings: Findings | None = None
+    sureness: Confidence | None = None
 
 
 @dataclass(frozen=True, eq=False)

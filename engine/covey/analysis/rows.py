@@ -10,9 +10,12 @@ import pyarrow.compute as pc
 
 from covey.analysis.run import Prepared
 from covey.data.cells.text import as_text
+from covey.data.cells.values import WORDS, type_of
 from covey.data.names import free_name
 from covey.data.table import Table
 from covey.errors import CoveyError
+
+_SEARCHED_COLUMNS = 100
 
 
 def typed_cells(table: Table, rows: np.ndarray, names: list[str]) -> pd.DataFrame:
@@ -26,7 +29,10 @@ def row_cells(prepared: Prepared, rows: np.ndarray, most_columns: int | None = N
     """The ID, the reference label, the features, and what only describes. Without an ID, rows count from 1."""
     roles = prepared.preparation.roles_
     names = [
-        name for role in ("id", "label", "feature", "describe") for name, each in roles.items() if each.role == role
+        name
+        for role in ("id", "label", "outcome", "feature", "describe")
+        for name, each in roles.items()
+        if each.role == role
     ]
     cells = typed_cells(prepared.table, rows, names[:most_columns])
     if not prepared.column_with("id"):
@@ -71,3 +77,22 @@ def rows_with_ids(prepared: Prepared, ids: Sequence[str]) -> list[int]:
                 f"{'Several rows have' if matches else 'No row has'} the {name or 'number'} “{each[:60]}”."
             )
     return [matches[0] for matches in rows]
+
+
+def rows_matching(table: Table, id_column: str | None, text: str) -> np.ndarray:
+    """Rows whose ID is that text, and then those whose ID or any words hold it. Without IDs, rows count from 1."""
+    text = text.strip()
+    names = [
+        name
+        for name in list(table.frame)[:_SEARCHED_COLUMNS]
+        if name == id_column or type_of(table.frame[name]) in WORDS
+    ]
+    is_exact, is_part = np.zeros(len(table), bool), np.zeros(len(table), bool)
+    for name in names:
+        cells = as_text(table.cells.column(table.frame.columns.get_loc(name)))
+        is_part |= pc.match_substring(cells, text, ignore_case=True).to_numpy()
+        if name == id_column:
+            is_exact = pc.equal(pc.utf8_lower(pc.utf8_trim_whitespace(cells)), text.lower()).to_numpy()
+    if not id_column and text.isdecimal() and 0 < int(text[:12]) <= len(table):
+        is_exact[int(text[:12]) - 1] = True
+    return np.append(np.flatnonzero(is_exact), np.flatnonzero(is_part & ~is_exact))

@@ -56,8 +56,10 @@ class Prepared:
 
     @property
     def usual_settings(self) -> dict[str, object]:
-        """For the methods that have them. A log's customers blend into each other, and a few segments are wanted."""
-        return {"handy": True} if self.units.summary and self.units.summary.is_of_a_log else {}
+        """For the methods that have them. A log, or a table with an outcome, is there to be cut into a few segments."""
+        if self.units.summary and self.units.summary.is_of_a_log:
+            return {"handy": "always"}
+        return {"handy": "rather"} if self.column_with("outcome") else {}
 
     @property
     def radius(self) -> float:
@@ -70,6 +72,10 @@ class Prepared:
                 or 1.0
             ),
         )
+
+    def notes(self) -> list[str]:
+        """What was done on the way from the file to the matrix."""
+        return [*self.file.notes, *self.file.doubts, *self.units.notes(), *self.preparation.notes()]
 
     def settled(self, recipe: Recipe) -> Recipe:
         """With what was worked out here written in, since fewer rows or another format may not show it."""

@@ -3,18 +3,12 @@
 from dataclasses import dataclass, field, replace
 from secrets import token_hex
 
-import numpy as np
-
 from covey.analysis.cache import cache
 from covey.analysis.labeller import Labeller
 from covey.analysis.numbering import Numbering
 from covey.analysis.recipe import Recipe
 from covey.analysis.run import Result
-from covey.data.matrix import sample_rows
-from covey.methods.base import Rule
 from covey.methods.saved import SavedModel
-
-_RULE_ROWS = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,9 +20,7 @@ class SavedLabels:
 
     def in_place_of(self, result: Result) -> Result:
         def make() -> Result:
-            X, labels = result.prepared.X, self.labeller.labels[result.prepared.rows]
-            rows = sample_rows(len(X), _RULE_ROWS)
-            model = SavedModel(Rule(X[rows], labels[rows], np.ones(X.shape[1])), labels)
+            model = SavedModel.of_rows(result.prepared.X, self.labeller.labels[result.prepared.rows])
             return replace(result, key=result.key + self.key, model=model, saved=self.labeller)
 
         return cache.get(("saved", result.key, self.key), make)

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from covey.analysis.answer import Answer
-from covey.analysis.labeller import Labelled
 from covey.analysis.run import Result, model_for, run
 from covey.analysis.steps import finding_of
 from covey.analysis.verdict import verdict_of
@@ -15,7 +14,7 @@ from covey.analysis.way_back import keep_only
 from covey.analysis.work import Work
 from covey.cli import Parser
 from covey.cli.inputs import add_input, opened, streaming
-from covey.cli.output import add_output, add_summary, check_outputs, report_to_terminal, write_summary
+from covey.cli.output import add_further_outputs, add_output, check_is_summed_up, check_outputs, report_to_terminal
 from covey.cli.progress import showing_progress
 from covey.cli.recipe_options import add_recipe_options, conditions_of, recipe_of
 from covey.data.audit import notes_on
@@ -24,7 +23,9 @@ from covey.export.delimited import guard_notes
 from covey.export.files import replacing
 from covey.export.labels import format_of
 from covey.export.project import write_project
-from covey.scale.whole import Tally, fit_whole, write_answer
+from covey.export.report import write_report
+from covey.export.sql import case_of
+from covey.scale.whole import Output, Tally, fit_whole, write_answer, write_summary
 from covey.wording import counted, listed
 
 
@@ -37,12 +38,14 @@ def main(arguments: list[str]) -> None:
     parser.add_argument(
         "--save", type=Path, metavar="PROJECT", help="save a project, for `covey assign` and the dashboard"
     )
-    add_summary(parser)
+    add_further_outputs(parser)
+    parser.add_argument("--sql", type=Path, metavar="FILE", help="write the clusters' rules as one SQL CASE")
+    parser.add_argument("--confidence", action="store_true", help="add each row's confidence and second-best cluster")
     add_recipe_options(parser)
     options = parser.parse_args(arguments)
-    paths = {name: path for name in ("save", "out", "summary") if (path := getattr(options, name))}
+    paths = {name: path for name in ("save", "out", "summary", "report", "sql") if (path := getattr(options, name))}
     if not paths:
-        parser.error("Give --out, --save or both")
+        parser.error("Give --out, --save or --report")
     recipe, conditions = recipe_of(options), conditions_of(options)
     for path in filter(None, [options.out, options.summary]):
         format_of(path)
@@ -59,11 +62,16 @@ def main(arguments: list[str]) -> None:
             result = run(source, work.recipe)
         answer, prepared = Answer(result, np.arange(result.k)), result.prepared
         if options.summary:
+            check_is_summed_up(prepared.units)
             write_summary(
-                prepared.units, Labelled(answer.all_labels()), answer.names(), files["summary"], options.summary
+                answer, Output(files["summary"], format_of(options.summary), answer.names()), options.confidence
             )
         if options.out:
-            tally = write_answer(answer, stream, files["out"], format_of(options.out), None)
+            tally = write_answer(answer, stream, Output(files["out"], format_of(options.out)), options.confidence)
+        if options.report:
+            write_report(answer, files["report"])
+        if options.sql:
+            files["sql"].write(case_of(answer, answer.names()).text().encode())
         if options.save:
             write_project(work, answer, files["save"])
         whole = tally if prepared.whole.sampled_rows is not None else None

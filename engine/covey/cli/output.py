@@ -2,31 +2,27 @@
 
 import argparse
 import sys
-from collections.abc import Mapping
 from contextlib import suppress
 from itertools import combinations
 from pathlib import Path
-from typing import IO
 
-from covey.analysis.labeller import Labelled
 from covey.data.steps.units import Units
 from covey.errors import CoveyError
 from covey.export.files import real_path
-from covey.export.labels import format_of, write_labels
 
 
 def add_output(parser: argparse.ArgumentParser, required: bool = True) -> None:
     parser.add_argument("--out", type=Path, required=required, help="a .csv, .tsv, .xlsx or .parquet file")
 
 
-def add_summary(parser: argparse.ArgumentParser) -> None:
+def add_further_outputs(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--summary", type=Path, metavar="FILE", help="of a log: write one row for each customer here")
+    parser.add_argument("--report", type=Path, metavar="FILE", help="write an HTML report")
 
 
-def write_summary(units: Units, found: Labelled, names: Mapping[int, str] | None, file: IO[bytes], path: Path) -> None:
+def check_is_summed_up(units: Units) -> None:
     if not units.summary:
         raise CoveyError("--summary needs a log that is summed up, as with --per COLUMN.")
-    write_labels(units.table, found.labels, file, format_of(path), names, found.is_unusual)
 
 
 def check_outputs(inputs: list[Path], outputs: list[Path]) -> None:

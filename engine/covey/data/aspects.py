@@ -1,20 +1,26 @@
 """What can be said about a cluster. A column's kind chooses its aspects; cards, rules and charts only ask them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy.stats import rankdata
 
+from covey.data.idioms import for_a_level, for_an_end, in_words
 from covey.data.notation import Notation
-from covey.wording import cited, is_sentence, quoted, spoken
+from covey.wording import cited, is_sentence, quoted, share
 
 _CUTS = 24
 _MOST_CONDITIONS = 30
 _SHOWN_LEVELS = 12
 _TAGS_PER_CLUSTER = 4
+_NEAR_AN_END = 0.15  # of the way from the lowest cluster to the highest, in ranks
+_MIDDLE_SAY = 0.7  # "mid" says less of a cluster than "high" does
+_MOST_STEPS = 11  # of a scale that is drawn step by step
+_MOST_RATES = 4
 
 
 class Trait(NamedTuple):
@@ -26,6 +32,18 @@ class Trait(NamedTuple):
     levels: tuple[tuple[str, float, float], ...] = ()  # of a category: each level, with its share and its lead
     brief: str = ""  # for the cluster's name, if not the phrase
     cell: str = ""  # for the heatmap, if `inside` means nothing without the phrase
+    bar: tuple[float, float] | None = None  # the cluster's share and that of all rows, if `inside` is one
+    middling: float | None = None  # where the cluster lies between others: how closely its rows keep to that place
+    by_row: Callable[[], np.ndarray] | None = None  # what it is about, to tell which traits say the same
+
+    @property
+    def strength(self) -> float:
+        return abs(self.lead) if self.middling is None else self.middling
+
+    @property
+    def marks(self) -> tuple[float, float]:
+        """From 0 to 1: the cluster's place, and that of all rows."""
+        return self.bar or ((1 + self.lead) / 2, 0.5)
 
     @property
     def is_level(self) -> bool:
@@ -49,11 +67,27 @@ class Boxes(NamedTuple):
 class Shares(NamedTuple):
     titles: list[str]
     shares: np.ndarray  # clusters by titles
+    is_scale: bool = False  # the titles are its steps, lowest first
 
 
 class Lines(NamedTuple):
     titles: list[str]
     means: np.ndarray  # clusters by titles
+    bands: np.ndarray  # the lower and the upper quartiles, each like the means
+
+
+class Compared(NamedTuple):
+    """Something that clusters can be compared by."""
+
+    title: str
+    numbers: np.ndarray  # NaN is blank
+    notation: Notation
+    is_rate: bool = False  # the numbers are 0 and 1
+
+    def show(self, number: float) -> str:
+        if np.isnan(number):
+            return ""
+        return share(number) if self.is_rate else self.notation.show(number)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +106,9 @@ class Aspect(ABC):
     @abstractmethod
     def distribution(self, labels: np.ndarray, clusters: list[int]) -> Boxes | Shares | Lines: ...
 
+    def quantities(self) -> list[Compared]:
+        return []
+
 
 @dataclass(frozen=True, eq=False)
 class Amounts(Aspect):
@@ -85,18 +122,31 @@ class Amounts(Aspect):
             return {}
         sizes = np.bincount(labels + 1)
         groups = np.split(numbers[np.argsort(labels, kind="stable")], sizes.cumsum()[:-1])
-        leads, overall = rank_leads(numbers, labels), self.typical(numbers, numbers)
-        traits = {
-            cluster: self.trait(float(leads[cluster]), group, numbers)._replace(overall=overall.removeprefix("mean "))
-            for cluster, group in enumerate(groups[1:])
-            if len(group)
-        }
+        ranks = rankdata(numbers)
+        leads, overall = _leads_by_ranks(ranks, labels), self.typical(numbers, numbers).removeprefix("mean ")
+        middling, traits = _middling(ranks, labels, leads), {}
+        for cluster, group in enumerate(groups[1:]):
+            if len(group):
+                trait = self.trait(float(leads[cluster]), group, numbers)
+                if cluster in middling:
+                    trait = self.in_the_middle(trait)._replace(middling=middling[cluster])
+                traits[cluster] = trait._replace(overall=overall, by_row=lambda: self.numbers)
         return {self.name: traits}
 
     def trait(self, lead: float, group: np.ndarray, numbers: np.ndarray) -> Trait:
-        subject = f"on {quoted(self.name)}" if is_sentence(self.name) else spoken(self.name)
-        phrase = f"{self.notation.adjectives[lead > 0]} {subject}"
-        return Trait(self.name, lead, phrase, self.typical(group, numbers), "")
+        phrase = f"{self.notation.adjectives[lead > 0]} {self._subject}"
+        return Trait(self.name, lead, phrase, self.typical(group, numbers), "", brief=for_an_end(self.name, lead > 0))
+
+    def in_the_middle(self, trait: Trait) -> Trait:
+        """For a cluster that has others on both sides, and so is neither high nor low."""
+        return trait._replace(phrase=f"mid {self._subject}", brief="")
+
+    def quantities(self) -> list[Compared]:
+        return [Compared(self.name, self.numbers, self.notation)]
+
+    @property
+    def _subject(self) -> str:
+        return f"on {quoted(self.name)}" if is_sentence(self.name) else in_words(self.name)
 
     def typical(self, group: np.ndarray, numbers: np.ndarray) -> str:
         # The median of a small count hides the difference: 0 children against 0.
@@ -119,12 +169,23 @@ class Amounts(Aspect):
             yield Condition(f"{cited(self.name)} {below} {text}", False, self.numbers < cut)
 
     def distribution(self, labels: np.ndarray, clusters: list[int]) -> Boxes | Shares | Lines:
+        steps = np.unique(self.numbers[~np.isnan(self.numbers)])
+        if len(steps) > 2 and np.ptp(steps) < _MOST_STEPS and not (steps % 1).any():
+            return self._on_a_scale(
+                [self.notation.show(step) for step in steps], np.searchsorted(steps, self.numbers), labels, clusters
+            )
         quantiles = np.full((len(clusters), 5), np.nan)
         for place, cluster in enumerate(clusters):
             own = self.numbers[(labels == cluster) & ~np.isnan(self.numbers)]
             if len(own):
                 quantiles[place] = np.quantile(own, [0.05, 0.25, 0.5, 0.75, 0.95])
         return Boxes(quantiles, self.notation)
+
+    def _on_a_scale(self, steps: list[str], codes: np.ndarray, labels: np.ndarray, clusters: list[int]) -> Shares:
+        """Among the rows that are not blank."""
+        is_known = ~np.isnan(self.numbers)
+        counts = np.array([np.bincount(codes[is_known & (labels == each)], minlength=len(steps)) for each in clusters])
+        return Shares(steps, counts / counts.sum(axis=1, keepdims=True).clip(1), is_scale=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,9 +204,38 @@ class Levels(Aspect):
             top = int(leads[cluster].argmax())
             levels = tuple(zip(titles, shares[cluster], leads[cluster], strict=True))
             inside, lead = f"{shares[cluster, top]:.0%}", float(leads[cluster, top])
-            brief = f"{self.name}: {titles[top]}" if is_sentence(self.name) else ""
-            traits[cluster] = Trait(self.name, lead, self._phrase(top), inside, f"{overall[top]:.0%}", levels, brief)
+            brief = f"{self.name}: {titles[top]}" if is_sentence(self.name) else self._brief(top)
+            traits[cluster] = Trait(
+                self.name,
+                lead,
+                self._phrase(top),
+                inside,
+                f"{overall[top]:.0%}",
+                levels,
+                brief,
+                bar=(float(shares[cluster, top]), float(overall[top])),
+                by_row=partial(np.equal, self.codes, top),
+            )
         return {self.name: traits}
+
+    def quantities(self) -> list[Compared]:
+        """The rate of a flag, of the rarer of two levels, or of each of a few."""
+        filled = [place for place, level in enumerate(self.levels) if level]
+        counts = np.bincount(self.codes, minlength=len(self.levels))
+        chosen = sorted(filled, key=lambda place: -counts[place])[:_MOST_RATES]
+        yes = [place for place in filled if self.levels[place].lower() in ("true", "1", "yes")]
+        if len(filled) <= 2:
+            chosen = yes or chosen[-1:]
+        is_blank = ~np.isin(self.codes, filled) & (len(filled) > 1)  # a box that is ticked or left empty has no blanks
+        return [
+            Compared(
+                self.name if chosen == yes else f"{self.name}: {self._titles()[place]}",
+                np.where(is_blank, np.nan, self.codes == place),
+                Notation("%"),
+                is_rate=True,
+            )
+            for place in chosen
+        ]
 
     def conditions(self) -> Iterator[Condition]:
         titles = self._titles()
@@ -172,12 +262,18 @@ class Levels(Aspect):
         return [{"": "blank", "True": "yes", "False": "no"}.get(level, level) for level in self.levels]
 
     def _phrase(self, place: int) -> str:
-        name, level = spoken(self.name), self.levels[place]
+        name, level = in_words(self.name), self.levels[place]
         if is_sentence(name):
             return f"{self._titles()[place]} for {quoted(name)}"
-        if self._is_flag() and level:
-            return name if level in ("True", "1") else f"no {name}"
+        if (self._is_flag() and level) or level.lower().startswith("no ") or level.lower() in ("yes", "no"):
+            return self._brief(place)
         return f"{name} {level or 'blank'}"
+
+    def _brief(self, place: int) -> str:
+        level = self.levels[place]
+        if self._is_flag() and level:
+            level = "yes" if level in ("True", "1") else "no"
+        return for_a_level(self.name, level)
 
 
 @dataclass(frozen=True, eq=False)
@@ -197,8 +293,10 @@ class Tags(Aspect):
             tag, title = self.tags[place], f"{self.name}: {self.tags[place]}"
             phrase, usual = f"{self.verb} “{tag}”", f"{overall[place]:.0%}"
             traits[title] = {
-                cluster: Trait(self.name, max(0.0, lead), phrase, f"{share:.0%}", usual, brief=tag)
-                for cluster, (share, lead) in enumerate(zip(shares[:, place], leads[:, place], strict=True))
+                cluster: Trait(
+                    self.name, max(0.0, lead), phrase, f"{own:.0%}", usual, brief=tag, bar=(own, overall[place])
+                )
+                for cluster, (own, lead) in enumerate(zip(shares[:, place], leads[:, place], strict=True))
             }
         return traits
 
@@ -226,9 +324,26 @@ class Tags(Aspect):
 
 def rank_leads(numbers: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """By cluster: how much more often one of its rows is above one of the others than below."""
-    ranks, sizes = rankdata(numbers), np.bincount(labels + 1)
+    return _leads_by_ranks(rankdata(numbers), labels)
+
+
+def _leads_by_ranks(ranks: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    sizes = np.bincount(labels + 1)
     mean_ranks = np.bincount(labels + 1, ranks) / sizes.clip(1)
     return (2 * (mean_ranks - (len(ranks) + 1) / 2) / (len(ranks) - sizes).clip(1))[1:]
+
+
+def _middling(ranks: np.ndarray, labels: np.ndarray, leads: np.ndarray) -> dict[int, float]:
+    """The clusters that are near neither the lowest nor the highest, each with how narrow its ranks are."""
+    sizes = np.bincount(labels + 1)[1:]
+    means, squares = (np.bincount(labels + 1, each)[1:] / sizes.clip(1) for each in (ranks, ranks**2))
+    if np.count_nonzero(sizes) < 3 or not np.ptp(means[sizes > 0]):
+        return {}
+    places = (means - means[sizes > 0].min()) / np.ptp(means[sizes > 0])
+    is_at_an_end = np.where(leads > 0, places >= 1 - _NEAR_AN_END, places <= _NEAR_AN_END)
+    narrowness = 1 - np.sqrt((squares - means**2).clip(0)) / ranks.std()
+    reach = min(1.0, 2 * np.ptp(means[sizes > 0]) / len(ranks))  # the others must differ, for a middle to mean anything
+    return {each: float(_MIDDLE_SAY * narrowness[each] * reach) for each in np.flatnonzero(~is_at_an_end).tolist()}
 
 
 def shares_and_leads(counts: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -1,6 +1,6 @@
 """How a column's numbers are written on cards, in rules and along an axis."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -14,6 +14,7 @@ class Notation:
     """That of plain numbers. A kind with words of its own extends it."""
 
     unit: str = ""
+    is_year: bool = field(default=False, kw_only=True)  # so it is written with no comma
 
     adjectives = ("low", "high")
     comparisons = ("<", "≥")
@@ -23,8 +24,7 @@ class Notation:
     def show(self, number: float) -> str:
         if self.unit == "%":
             return f"{figure(100 * number)}%"
-        is_year = 1900 <= number <= 2100 and not self.unit
-        text = f"{number:.0f}" if is_year else figure(number)
+        text = f"{number:.0f}" if self.is_year else figure(number)
         is_currency = bool(self.unit) and not self.unit[-1].isalnum() and self.unit != "°"
         return self.unit + text if is_currency else f"{text} {self.unit}".strip()
 

@@ -55,8 +55,12 @@ def notes_of(plan: Plan, preparation: Preparation, scale: str, repairs: Repairs)
 def _on_roles(plan: Plan, titles: Titles) -> list[str]:
     notes, repeats = [], [name for name, each in plan.roles.items() if each.reason.startswith(REPEATS)]
     others = [
-        name for name, each in plan.roles.items() if each.role != "feature" and each != IDLE and name not in repeats
+        name
+        for name, each in plan.roles.items()
+        if each.role not in ("feature", "outcome") and each != IDLE and name not in repeats
     ]
+    if outcomes := [name for name, each in plan.roles.items() if each.role == "outcome"]:
+        notes.append(f"Compares the clusters by {titles.listed(outcomes)}, which takes no part in making them.")
     if others:
         notes.append(f"Not features: {titles.listed(others)}.")
     if repeats:

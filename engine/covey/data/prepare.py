@@ -41,7 +41,7 @@ class Prepare(TransformerMixin, BaseEstimator):
     log : "auto", True or False
         Whether to take the logarithm of long-tailed columns. "auto" does so when it scales.
     roles : mapping
-        "feature", "describe", "label", "id" or "ignored".
+        "feature", "outcome", "describe", "label", "id" or "ignored".
     weights : mapping
         A factor for each column, after scaling.
     kinds : mapping

@@ -18,6 +18,7 @@ from covey.data.survey_tools import own_columns
 
 ROLES = {
     "feature": "Feature",
+    "outcome": "Outcome",
     "describe": "Describe only",
     "label": "Reference label",
     "id": "ID",
@@ -43,6 +44,12 @@ _CODE_NAME = re.compile(
     r"(?!.*\b(on|of|per|by|via)\b)"  # time on phone, lines of code
     r"(.* )?(zip|zipcode|postcode|plz|code|phone|telephone|fax|sku|isbn|ean|upc|gtin|barcode)( number| no)?"
 )
+_OUTCOME_NAME = re.compile(
+    r"(is |has |did |will |was |customer )?(churn(ed|er)?|default(ed|er)?|respon(se|ded)|conver(ted|sion)"
+    r"|attrition|attrited|exited|fraud(ulent)?|survived|cancell?ed|renewed|retained|readmitted|outcome|unsubscribed|lapsed)"
+    r"( (flag|status|label|value|ind|indicator|yn|payment|next month|payment next month))?"
+)
+_MOST_OUTCOME_LEVELS = 4  # more than that is no flag, but an answer or an amount
 _OUTPUT_NAME = re.compile(r"(cluster name|unusual)( \d+)?")
 _COORDINATE_NAME = re.compile(r"[xyz]|[xv] ?\d|lat|latitude|lon|lng|long|longitude|(pc|dim|umap|tsne|column) ?\d")
 _MOSTLY_BLANK = 0.8
@@ -84,7 +91,7 @@ def guess_roles(
     roles = {}
     for name, kind in kinds.items():
         role = _if_useless(values[name], kind) or _guess(name, values[name], kind, thinning)
-        if name in chosen_kinds and role.role != "label":
+        if name in chosen_kinds and role.role not in ("label", "outcome"):
             role = _if_useless(values[name], kind) or Role("feature", kind.reason)
         elif name in of_the_tool and role.role in ("feature", "describe"):
             role = Role("ignored", "The survey tool's own column")
@@ -158,6 +165,8 @@ def _as_code(name: str, column: pd.Series, kind: Kind, thinning: float) -> Role 
         return Role("describe", "It comes from an earlier clustering")
     if _LABEL_NAME.fullmatch(words) and column.nunique() <= max(2, min(1000, column.count() / 2)):
         return Role("label", "Its name says it holds known groups")
+    if _OUTCOME_NAME.fullmatch(words) and column.nunique() <= _MOST_OUTCOME_LEVELS:
+        return Role("outcome", "Its name says that it is a result, to compare the clusters by")
     if not isinstance(kind, Number | Category):
         return None
     is_unique = column.iloc[:_HEAD].is_unique and not column.hasnans and column.is_unique

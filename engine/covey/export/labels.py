@@ -1,6 +1,6 @@
 """The input's rows, in order and as typed, plus their clusters."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain
 from pathlib import PurePath
 from typing import IO
@@ -19,7 +19,7 @@ from covey.errors import CoveyError
 from covey.export.columns import stacks
 from covey.export.delimited import write_delimited
 from covey.export.types import Spelling, converted, find_spellings
-from covey.export.workbook import check_fits_a_sheet, write_workbook
+from covey.export.workbook import Sheet, check_fits_a_sheet, write_workbook
 from covey.wording import listed
 
 FORMATS = ("csv", "tsv", "xlsx", "parquet")
@@ -52,8 +52,12 @@ def write_batches(
     file: IO[bytes],
     format: str,
     names: Mapping[int, str] | None,
+    sheets: Callable[[], list[Sheet]] = list,
 ) -> int:
-    """`table` is the file or a sample of it. `all_cells` is read first, but only to give text its types."""
+    """`table` is the file or a sample of it. `all_cells` is read first, but only to give text its types.
+
+    `sheets` gives those that follow the rows in a workbook.
+    """
     if format == "xlsx":
         check_fits_a_sheet(table.whole_rows, table.cells.num_columns + 1)
     spellings = find_spellings(table, all_cells) if format in ("parquet", "xlsx") else {}
@@ -62,7 +66,7 @@ def write_batches(
     first = next(parts)
     parts = chain([first], parts)
     if format == "xlsx":
-        write_workbook(parts, first.column_names, table.whole_rows, spellings, file)
+        write_workbook(parts, first.column_names, table.whole_rows, spellings, file, sheets())
         return 0
     if format == "parquet":
         varied = _varied_columns(table)
@@ -84,6 +88,10 @@ def _labelled(
     if names:
         titles = pa.array([names.get(number, "") for number in range(SET_ASIDE, max(names) + 1)])
         added["cluster_name"] = titles.take(found.labels - SET_ASIDE)
+    if found.sureness:
+        confidence, second = found.sureness
+        added["confidence"] = pa.array(confidence.round(3), from_pandas=True)
+        added["second_cluster"] = pa.array(second, mask=second < 0)
     if found.is_unusual is not None:
         added["unusual"] = pa.array(found.is_unusual)
     columns = [*converted(cells, spellings), *added.values()]

@@ -51,6 +51,7 @@ class Project:
     colours: dict[int, int]  # by number
     labeller: Labeller
     origin: Sample | Generated | Drawn | None  # what made the table, unless it was a file
+    name: str  # of the table
 
 
 def write_project(work: Work, answer: Answer, file: IO[bytes]) -> None:
@@ -179,7 +180,7 @@ def read_project(data: bytes) -> Project:
         if not used <= names.keys() or min(names) < SET_ASIDE or {each for each in names if each >= 0} != set(colours):
             raise ValueError
         origin = source_from(contents["origin"]) if contents["origin"] else None
-        return Project(work_from(contents, source), names, colours, labeller, origin)
+        return Project(work_from(contents, source), names, colours, labeller, origin, source.name)
     except CoveyError:
         raise
     except (zipfile.BadZipFile, EOFError, *MALFORMED):

@@ -2,14 +2,15 @@
 
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import date
 from functools import cache
 from tempfile import TemporaryDirectory
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import xlsxwriter
@@ -34,6 +35,12 @@ _EPOCH = date(1899, 12, 30)  # Excel counts days from here, but rightly only fro
 _FIRST_DAY, _END_DAY, _UNIX_DAY = 61, 2_958_466, 25_569
 
 
+class Sheet(NamedTuple):
+    title: str
+    frame: pd.DataFrame
+    pattern: Callable[[int, int], str] = lambda row, column: ""  # a cell's number format
+
+
 def check_fits_a_sheet(rows: int, columns: int) -> None:
     for count, limit, what in ((rows, MOST_ROWS, "rows"), (columns, MOST_COLUMNS, "columns")):
         if count > limit:
@@ -41,7 +48,12 @@ def check_fits_a_sheet(rows: int, columns: int) -> None:
 
 
 def write_workbook(
-    parts: Iterable[pa.Table], header: list[str], rows: int, spellings: dict[int, Spelling], file: IO[bytes]
+    parts: Iterable[pa.Table],
+    header: list[str],
+    rows: int,
+    spellings: dict[int, Spelling],
+    file: IO[bytes],
+    others: Sequence[Sheet] = (),
 ) -> None:
     """Where a column's spelling says that only some cells are numbers or dates, those are written as such."""
     check_fits_a_sheet(rows, len(header))
@@ -60,6 +72,23 @@ def write_workbook(
             for cells in zip(*(values for values, _ in columns), strict=True):
                 row += 1
                 _write_row(sheet, row, cells, styles)
+        for other in others:
+            _write_small_sheet(workbook, other, style)
+
+
+def _write_small_sheet(workbook: Any, own: Sheet, style: Callable[[str], Any]) -> None:
+    sheet, frame = workbook.add_worksheet(own.title), own.frame.iloc[:, :MOST_COLUMNS]
+    header = workbook.add_format({"bold": True, "text_wrap": True, "valign": "top"})
+    sheet.freeze_panes(1, 0)
+    for place, (name, values) in enumerate(frame.items()):
+        sheet.set_column(
+            place,
+            place,
+            15 if values.dtype.kind in "iuf" else min(110, max(12, *(len(str(each)) + 2 for each in values), 0)),
+        )
+        sheet.write_string(0, place, str(name), header)
+    for row, cells in enumerate(frame.astype(object).itertuples(index=False, name=None)):
+        _write_row(sheet, row + 1, cells, [style(own.pattern(row, place)) for place in range(len(cells))])
 
 
 @contextmanager
@@ -74,7 +103,7 @@ def _new_sheet(file: IO[bytes]) -> Iterator[tuple[Any, Any]]:
                 yield workbook, sheet
                 workbook.close()
             finally:
-                for draft in (sheet.row_data_fh, sheet.fh):
+                for draft in (file for each in workbook.worksheets() for file in (each.row_data_fh, each.fh)):
                     with suppress(OSError):
                         draft.close()
     except (FileCreateError, OSError) as error:

@@ -12,6 +12,7 @@ from covey.constraints.repair import enforce
 from covey.data.matrix import MATRIX, explaining_bad_matrix
 from covey.errors import CoveyError
 from covey.methods.blocks import Blocks
+from covey.methods.confidence import Confidence, confidence_model
 from covey.methods.graph import Sample
 from covey.methods.lloyd import Partition
 from covey.methods.neighbours import nearest_of
@@ -80,6 +81,14 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):
         """The cluster of each new row."""
         check_is_fitted(self)
         return self.rule().label(self._checked(X, reset=False))
+
+    def confidence(self, X: Any) -> Confidence:
+        """For the fitted rows: how sure each label is, from 0 to 1, and each row's second-best cluster."""
+        check_is_fitted(self)
+        X = self._checked(X, reset=False)
+        if len(X) != len(self.labels_):
+            raise CoveyError(f"confidence needs the {len(self.labels_):,} rows that were fitted.")
+        return confidence_model(X, self.labels_).of(X, self.labels_)
 
     def support_sentence(self) -> str:
         """The method's own reason to believe its answer."""

@@ -54,6 +54,11 @@ class Hierarchical(ExemplarClusterer):
     )
     random_state: Any = None
 
+    def leaf_rows(self) -> np.ndarray:
+        """The row of X that each leaf of `merges_` is."""
+        rows = self._sample.rows
+        return rows[np.argsort(self._sample.of_row[rows], kind="stable")]
+
     def _survey(self, X: np.ndarray) -> None:
         self._sample = distinct_sample(X, _ROWS, self._random())
         report("Building the tree", 0.3)

@@ -1,8 +1,13 @@
 """The labels of a saved project, standing in for the method that made them."""
 
+from typing import Self
+
 import numpy as np
 
+from covey.data.matrix import sample_rows
 from covey.methods.base import Clusterer, Rule
+
+_RULE_ROWS = 5000
 
 
 class SavedModel(Clusterer):
@@ -15,6 +20,11 @@ class SavedModel(Clusterer):
             for each in (rule.labels, labels)
         )
         self._rule, self.n_clusters_, self.notes_ = rule._replace(labels=own), len(used), []
+
+    @classmethod
+    def of_rows(cls, X: np.ndarray, labels: np.ndarray) -> Self:
+        rows = sample_rows(len(X), _RULE_ROWS)
+        return cls(Rule(X[rows], labels[rows], np.ones(X.shape[1])), labels)
 
     def rule(self) -> Rule:
         return self._rule

@@ -5,10 +5,22 @@ from collections.abc import Callable, Mapping
 import numpy as np
 import plotly.graph_objects as go
 
+from covey.methods.auto.estimator import Auto
 from covey.plots.style import NOISE, axis, colour_of, figure_of, plain
 from covey.wording import share
 
 _MOSTLY = 0.85  # rows outside the sample may be placed a little differently at each level
+RELATIONS = {"best": "Recommended", "coarser": "Coarser", "finer": "Finer", "other": "Other view"}
+
+
+def nested_levels(model: Auto) -> dict[str, np.ndarray]:
+    """By title, coarsest first: labels of the model's exemplars."""
+    found = dict(zip(model.relations_, model.alternatives_, strict=True))
+    return {
+        f"{RELATIONS[each]}: {found[each].max() + 1}": found[each]
+        for each in ("coarser", "best", "finer")
+        if each in found
+    }
 
 
 def levels_figure(levels: Mapping[str, np.ndarray], shown: np.ndarray, name_of: Callable[[int], str]) -> go.Figure:

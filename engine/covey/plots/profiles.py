@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 import plotly.graph_objects as go
+from plotly.colors import sample_colorscale
 
 from covey.data.aspects import Aspect, Boxes, Lines, Shares, Trait
 from covey.plots.heatmap import DIVERGING, formatted, heatmap, wrapped
@@ -15,14 +16,18 @@ _MOST_CLUSTERS = 20
 _MOST_TICKS = 12
 _LONGEST_NAME = 48
 _LETTERS_ACROSS = 108
+_LOW_TO_HIGH = ["rgb(230,159,0)", "rgb(222,222,218)", "rgb(77,157,219)"]
 
 
 def traits_heatmap(
-    traits: Mapping[str, Mapping[int, Trait]], numbers: np.ndarray, names: Mapping[int, str]
+    traits: Mapping[str, Mapping[int, Trait]],
+    numbers: np.ndarray,
+    names: Mapping[int, str],
+    most_columns: int = _MOST_COLUMNS,
 ) -> go.Figure:
     """The columns that tell most come first. A category shows the share of its most telling level."""
     clusters = np.argsort(numbers)[:_MOST_CLUSTERS].tolist()
-    columns = _most_telling(traits)
+    columns = _most_telling(traits, most_columns)
     rows = [_heatmap_row(name, [traits[name].get(cluster) for cluster in clusters]) for name in columns]
     labels, leads, cells = zip(*rows, strict=True)
     width = max(8, _LETTERS_ACROSS // len(clusters))
@@ -35,10 +40,10 @@ def traits_heatmap(
     )
 
 
-def _most_telling(traits: Mapping[str, Mapping[int, Trait]]) -> list[str]:
+def _most_telling(traits: Mapping[str, Mapping[int, Trait]], most: int) -> list[str]:
     """The parts of one column, such as the stretches of a curve, stay together and in their order."""
     leads = {title: sum(abs(each.lead) for each in own.values()) for title, own in traits.items() if own}
-    chosen = sorted(leads, key=lambda title: -leads[title])[:_MOST_COLUMNS]
+    chosen = sorted(leads, key=lambda title: -leads[title])[:most]
     column_of = {title: next(iter(traits[title].values())).column for title in chosen}
     columns = list(column_of.values())
     return sorted((title for title in traits if title in column_of), key=lambda title: columns.index(column_of[title]))
@@ -63,6 +68,8 @@ def distribution_figure(aspect: Aspect, labels: np.ndarray, name_of: Callable[[i
     numbers = np.unique(labels[labels >= 0])[:_MOST_CLUSTERS].tolist()
     names = [shortened(name_of(number), _LONGEST_NAME) for number in numbers]
     match aspect.distribution(labels, numbers):
+        case Shares(is_scale=True) as scale:
+            return stacked_bars(scale.titles, scale.shares, [plain(name) for name in names])
         case Shares(titles, shares):
             figure = heatmap(shares, names, titles, formatted(shares, "{:.0%}"))
             width = max(12, _LETTERS_ACROSS // max(1, len(titles)))
@@ -81,7 +88,41 @@ def distribution_caption(aspect: Aspect, labels: np.ndarray) -> str:
         case Boxes():
             return "A box holds the middle half of a cluster's rows, and its whiskers nine tenths."
         case Lines():
-            return "Each line is the mean of a cluster's rows."
+            return "Each line is the mean of a cluster's rows, and its band holds the middle half of them."
+
+
+def stacked_bars(steps: list[str], shares: np.ndarray, titles: list[str]) -> go.Figure:
+    """A bar for each row, from the scale's low end in orange to its high in blue. `titles` are escaped."""
+    colours = sample_colorscale(_LOW_TO_HIGH, len(steps)) if len(steps) > 1 else [_LOW_TO_HIGH[-1]]
+    traces = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "name": plain(shortened(step, 30)),
+            "x": own,
+            "y": list(range(len(titles))),
+            "marker": {"color": colour},
+            "text": [f"{each:.0%}" if each >= 0.06 else "" for each in own],
+            "textfont": {"color": "#1f2933"},
+            "textposition": "inside",
+            "insidetextanchor": "middle",
+            "hoverinfo": "name+text",
+        }
+        for step, own, colour in zip(steps, shares.T, colours, strict=True)
+    ]
+    y = axis(
+        tickvals=list(range(len(titles))), ticktext=titles, autorange="reversed", showgrid=False, ticklabelstandoff=6
+    )
+    legend = {"orientation": "h", "traceorder": "normal", "y": 1, "yanchor": "bottom"}
+    return figure_of(
+        traces,
+        axis(visible=False, range=[0, 1]),
+        y,
+        80 + 26 * len(titles),
+        barmode="stack",
+        legend=legend,
+        showlegend=True,
+    )
 
 
 def _boxes_figure(title: str, boxes: Boxes, numbers: list[int], names: list[str]) -> go.Figure:
@@ -101,10 +142,12 @@ def _boxes_figure(title: str, boxes: Boxes, numbers: list[int], names: list[str]
 
 def _lines_figure(lines: Lines, numbers: list[int], names: list[str]) -> go.Figure:
     places = np.arange(len(lines.titles))
-    traces = [
-        line(places, means, name, colour_of(number), hoverinfo="y+name")
-        for number, name, means in zip(numbers, names, lines.means, strict=True)
-    ]
+    traces = []
+    for number, name, means, lows, highs in zip(numbers, names, lines.means, *lines.bands, strict=True):
+        band = {"fill": "toself", "fillcolor": colour_of(number), "opacity": 0.16, "line": {"width": 0}}
+        outline = line(np.append(places, places[::-1]), np.append(lows, highs[::-1]), name, hoverinfo="skip")
+        traces.append(outline | band | {"showlegend": False, "legendgroup": str(number)})
+        traces.append(line(places, means, name, colour_of(number), hoverinfo="y+name", legendgroup=str(number)))
     ticks = places[:: -(-len(places) // _MOST_TICKS)].tolist()
     x = axis(tickvals=ticks, ticktext=[plain(lines.titles[place][:20]) for place in ticks])
     return figure_of(traces, x, axis("Mean"), 420, showlegend=True)

@@ -14,6 +14,7 @@ from covey.data.aspects import Amounts, Aspect, Condition, Lines, Trait, Traits
 from covey.data.cells.clock import is_clock
 from covey.data.cells.dates import is_date
 from covey.data.cells.values import as_numbers
+from covey.data.idioms import in_words
 from covey.data.kinds.base import HEAD, Kind, Scaling, Values, block_unit
 from covey.data.kinds.number import Number
 from covey.data.kinds.transform import Transform, transform_for
@@ -149,7 +150,11 @@ class _Shape(Aspect):
             yield from Amounts(f"mean of {name}" if " to " in name else name, means, self.notation).conditions()
 
     def distribution(self, labels: np.ndarray, clusters: list[int]) -> Lines:
-        return Lines(list(self.points), self.points.groupby(labels).mean().reindex(clusters).to_numpy())
+        groups = self.points.groupby(labels)
+        means, lows, highs = (
+            each.reindex(clusters).to_numpy() for each in (groups.mean(), *map(groups.quantile, (0.25, 0.75)))
+        )
+        return Lines(list(self.points), means, np.array([lows, highs]))
 
     def _stretches(self) -> Iterator[tuple[str, np.ndarray]]:
         names = self.points.columns
@@ -167,14 +172,28 @@ class _Level(Amounts):
     def trait(self, lead: float, group: np.ndarray, numbers: np.ndarray) -> Trait:
         height = self.notation.adjectives[lead > 0]
         return (
-            super().trait(lead, group, numbers)._replace(phrase=f"{height} over {self.name}", brief=f"{height} level")
+            super()
+            .trait(lead, group, numbers)
+            ._replace(phrase=f"{height} over {self.name}", brief=f"{height} {self._what}")
         )
+
+    def in_the_middle(self, trait: Trait) -> Trait:
+        return trait._replace(phrase=f"mid over {self.name}", brief=f"mid {self._what}")
+
+    @property
+    def _what(self) -> str:
+        """What the points of "Sales 2020 to Sales 2024" measure, where their names say."""
+        stem = _PERIOD.sub("", _STEP.sub("", self.name.partition(" to ")[0]).replace("_", " ")).strip(" -:.")
+        return in_words(stem) if len(stem) > 2 else "level"
 
 
 class _Stretch(Amounts):
     def trait(self, lead: float, group: np.ndarray, numbers: np.ndarray) -> Trait:
         brief = f"{'higher' if lead > 0 else 'lower'} at {self.name}"
         return super().trait(lead, group, numbers)._replace(phrase=f"{brief}, for its level", brief=brief)
+
+    def in_the_middle(self, trait: Trait) -> Trait:
+        return trait._replace(phrase=f"mid at {self.name}, for its level", brief=f"mid at {self.name}")
 
     def typical(self, group: np.ndarray, numbers: np.ndarray) -> str:
         difference = float(np.median(group))

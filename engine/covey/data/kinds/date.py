@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from covey.data.aspects import Amounts, Aspect
+from covey.data.aspects import Amounts, Aspect, Compared
 from covey.data.kinds.base import Axis, Values
 from covey.data.kinds.number import Quantity
 from covey.data.notation import Notation
@@ -34,6 +34,9 @@ class Date(Quantity):
 class _Dates(Amounts):
     def typical(self, group: np.ndarray, numbers: np.ndarray) -> str:
         return self.notation.show(float(np.median(group)))
+
+    def quantities(self) -> list[Compared]:
+        return []
 
 
 class _DateNotation(Notation):

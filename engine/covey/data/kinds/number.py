@@ -1,5 +1,6 @@
 """A quantity. Dates, durations, yes or no and ordered levels are quantities with another notation."""
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import ClassVar, Self
 
@@ -11,7 +12,11 @@ from covey.data.cells.values import as_numbers, type_of
 from covey.data.kinds.base import Axis, Kind, Scaling, Values
 from covey.data.kinds.category import levels_of
 from covey.data.kinds.transform import Transform, capped, transform_for
+from covey.data.names import words_of
 from covey.data.notation import Notation
+
+_YEAR = re.compile(r"\b(year|yr|born|built|founded|vintage|season)\b")
+_FIRST_YEAR, _LAST_YEAR = 1000, 2200
 
 
 @dataclass(frozen=True)
@@ -71,6 +76,11 @@ class Number(Quantity):
         if type_of(column) == "date":  # the user says that 19970101 is a number after all
             return as_numbers(column.dt.year * 10_000.0 + column.dt.month * 100 + column.dt.day)
         return as_numbers(column)
+
+    def notation(self, unit: str = "") -> Notation:
+        low, high = self.transform.usual or (_FIRST_YEAR, _LAST_YEAR)
+        is_year = not unit and _YEAR.search(words_of(self.name)) and low >= _FIRST_YEAR and high <= _LAST_YEAR
+        return Notation(unit, is_year=bool(is_year))
 
     def aspects(self, values: Values, unit: str) -> list[Aspect]:
         column = values[self.name]

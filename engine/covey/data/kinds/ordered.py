@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from covey.data.aspects import Amounts, Aspect, Levels, Shares, Trait
+from covey.data.aspects import Amounts, Aspect, Shares, Trait
 from covey.data.cells.answers import is_no_answer
 from covey.data.cells.values import WORDS, type_of
 from covey.data.cells.words import level_keys
@@ -161,12 +161,13 @@ class _Answers(Amounts):
             return trait
         return trait._replace(brief=f"{spoken(self.name)}: {own}")
 
+    def in_the_middle(self, trait: Trait) -> Trait:
+        return super().in_the_middle(trait)._replace(brief=trait.brief if ": " in trait.brief else "")
+
     def typical(self, group: np.ndarray, numbers: np.ndarray) -> str:
         """The level nearest to the mean, and the mean itself, which shows smaller differences."""
         level = self.notation.show(group.mean())
         return super().typical(group, numbers) if level == f"{group.mean():.0f}" else f"{level} ({group.mean():.1f})"
 
     def distribution(self, labels: np.ndarray, clusters: list[int]) -> Shares:
-        codes = np.nan_to_num(self.numbers - 1, nan=len(self.levels)).astype(int)
-        levels = [*self.levels, ""] if np.isnan(self.numbers).any() else list(self.levels)
-        return Levels(self.name, codes, levels).distribution(labels, clusters)
+        return self._on_a_scale(list(self.levels), np.nan_to_num(self.numbers - 1).astype(int), labels, clusters)

@@ -4,15 +4,17 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from covey.data.cells.formats import CellFormat, column_of, read_as, unpacked
+from covey.data.cells.formats import CellFormat, arrow_of, column_of, read_as, unpacked
 from covey.data.cells.text import as_text
 from covey.data.cells.words import BLANK_VALUE
+from covey.data.inputs import read_input
 from covey.data.kinds.category import levels_of
 from covey.data.names import matched_names
 from covey.data.reading import Reading
@@ -119,3 +121,12 @@ class Lines:
     @cached_property
     def _read(self) -> dict[str, pd.Series]:
         return {}
+
+
+def table_in_memory(X: Any) -> Table:
+    """Of a DataFrame, an Arrow table or an array."""
+    found, columns = read_input(X)
+    frame = pd.DataFrame({name: column.values for name, column in columns.items()}, copy=False)
+    cells = {name: arrow_of(each) if isinstance(each, pd.Series) else each for name, each in found.cells.items()}
+    formats = {name: each.format for name, each in columns.items()}
+    return Table("table", pa.table(cells), frame, "Generated", Reading(), formats=formats)

@@ -7,20 +7,15 @@ from typing import Any, Self
 import msgspec
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from covey.data.cells.formats import arrow_of
-from covey.data.inputs import read_input
-from covey.data.reading import Reading
 from covey.data.steps.keep import Keep
-from covey.data.steps.lines import Log
+from covey.data.steps.lines import Log, table_in_memory
 from covey.data.steps.proposal import measure_of, propose, with_measures
 from covey.data.steps.recognition import repeated_unit
 from covey.data.steps.summary import Measure, Summary
 from covey.data.steps.units import Units, units_of
-from covey.data.table import Table
 from covey.errors import CoveyError
 
 
@@ -48,7 +43,7 @@ class Summarise(TransformerMixin, BaseEstimator):
     --------
     >>> step = Summarise("Customer ID")
     >>> customers = step.fit_transform(log)
-    >>> labels = Auto(handy=True).fit_predict(Prepare().fit_transform(customers))
+    >>> labels = Auto(handy="always").fit_predict(Prepare().fit_transform(customers))
     >>> log["cluster"] = step.labels_of_rows(log, labels)
     """
 
@@ -66,7 +61,7 @@ class Summarise(TransformerMixin, BaseEstimator):
         self.when, self.order, self.returns = when, order, returns
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        log = _log_of(X)
+        log = Log(table_in_memory(X))
         found = None if self.per else repeated_unit(log)
         per = self.per or (found and found.per)
         if not per:
@@ -94,20 +89,7 @@ class Summarise(TransformerMixin, BaseEstimator):
 
     def _units(self, X: Any) -> Units:
         check_is_fitted(self, "summary_")
-        return units_of(_log_of(X), self.summary_, tuple(_converted(each, Keep) for each in self.keep))
-
-
-def _log_of(X: Any) -> Log:
-    found, columns = read_input(X)
-    frame = pd.DataFrame({name: column.values for name, column in columns.items()}, copy=False)
-    cells = pa.table(
-        {name: arrow_of(each) if isinstance(each, pd.Series) else each for name, each in found.cells.items()}
-    )
-    return Log(
-        Table(
-            "table", cells, frame, "Generated", Reading(), formats={name: each.format for name, each in columns.items()}
-        )
-    )
+        return units_of(Log(table_in_memory(X)), self.summary_, tuple(_converted(each, Keep) for each in self.keep))
 
 
 def _measure(log: Log, summary: Summary, given: Mapping[str, Any]) -> Measure:

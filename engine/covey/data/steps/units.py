@@ -39,10 +39,6 @@ class Units:
     def span(self) -> float:
         return self.days[1] - self.days[0] + 1 if self.days else 0.0
 
-    def of_lines(self, by_unit: np.ndarray, lines: Lines, otherwise: object) -> np.ndarray:
-        """A value for each line from one for each unit. Without a summary, the lines are the table's own."""
-        return np.append(by_unit, np.array(otherwise, by_unit.dtype))[self.places(lines)] if self.summary else by_unit
-
     def places(self, lines: Lines) -> np.ndarray:
         """Of a summary. By line: its unit, or -1 for one that has no key or is not kept."""
         assert self.summary

@@ -17,7 +17,7 @@ from covey.methods.auto.choice import ALTERNATIVES, Alternative, after_a_vote, a
 from covey.methods.auto.features import features_of
 from covey.methods.auto.pool import MOST_K, Pool, build_pool
 from covey.methods.auto.scorer import log_odds
-from covey.methods.auto.segments import second_opinion
+from covey.methods.auto.segments import handy_split, needs_a_handy_split, second_opinion
 from covey.methods.auto.steering.affinity import Affinity
 from covey.methods.auto.steering.course import Course, Labelling, Unsteered
 from covey.methods.auto.steering.other_view import broken_links, signature, with_evidence
@@ -38,7 +38,6 @@ _FEWEST_SAMPLED = 1000
 _FEWEST_ROWS = 8
 _OFF_CENTRE = 0.005  # the share of a picture's sample that may lie nearer to another cluster's mean
 _OFF_CENTRE_IN_A_TABLE = 0.015  # there, the nearest sampled row is itself a noisy guide
-_HANDY_KS = (3, 7)  # as many segments as a business can treat differently
 _LINKS_FOR_A_VIEW = 2  # it must keep so many more of them than the present start does
 _ANOTHER_VIEW = 0.9  # the ARI with the present result below which it is worth offering
 
@@ -91,8 +90,13 @@ class Auto(Steerable, ExemplarClusterer):
         costly=False,
         rare=True,
     )
-    handy: bool = parameter(
-        False, "Handy segments", "Start from 3 to 7 clusters, unless k is bounded.", costly=False, has_control=False
+    handy: str = parameter(
+        "no",
+        "Handy segments",
+        "Whether to start from 3 to 7 clusters, which is as many as a business can treat differently.",
+        options={"no": "No", "rather": "Where no groups are plain", "always": "Always"},
+        costly=False,
+        has_control=False,
     )
     view: int = parameter(
         0,
@@ -159,7 +163,7 @@ class Auto(Steerable, ExemplarClusterer):
         self._last_start: dict[str, Any] = {}  # shared by the model's copies, so that a click does not label it again
         if len(self._owners) >= _FEWEST_ROWS and len(sample.points) > 1:
             self._pool = pool = build_pool(X[pooled], random)
-            self._prior = _scored(pool)
+            self._prior, self._silhouettes = _scored(pool)
             self._affinity = Affinity(pool, self._prior)
             self._far = far_rows(X, sample, pool.graph.distances[self._places, -1], pool.views.is_coarse)
             if len(pooled) <= len(sample.rows) / 2:  # one odd row's copies are no group
@@ -200,9 +204,10 @@ class Auto(Steerable, ExemplarClusterer):
         candidates = self._prior.with_k_between(low, high)
         if not np.isfinite(candidates.scores).any():
             return []
-        handy = candidates.with_k_between(*_HANDY_KS)
-        is_handy = self.handy and low == 1 and high >= MOST_K and np.isfinite(handy.scores).any()
-        return alternatives_to(best_of(handy if is_handy else candidates), candidates, self._pool.X)
+        best, is_free = best_of(candidates), low == 1 and high >= MOST_K
+        if self.handy != "no" and is_free and needs_a_handy_split(candidates, best, self.handy == "rather"):
+            best = handy_split(candidates, self._silhouettes) or best
+        return alternatives_to(best, candidates, self._pool.X)
 
     def _chosen(self, ranked: list[Alternative]) -> np.ndarray:
         """A view of another table is passed over."""
@@ -282,10 +287,13 @@ def _sample_size(rows: int, columns: int) -> int:
     return min(size, max(_FEWEST_SAMPLED, _SAMPLE_CELLS // columns))
 
 
-def _scored(pool: Pool) -> Candidates:
+def _scored(pool: Pool) -> tuple[Candidates, np.ndarray]:
+    """With their silhouettes."""
     agreement = agreement_matrix(pool.labels[:, :AGREEMENT_ROWS])
     features = features_of(pool, agreement)
     candidates = Candidates(pool.labels, pool.families, log_odds(features, pool.is_flat), agreement)
     if candidates.ks[best_of(candidates)] == 1:
-        return second_opinion(candidates, pool, features["silhouette"])
-    return candidates if pool.is_flat else after_a_vote(candidates)
+        candidates = second_opinion(candidates, pool, features["silhouette"])
+    elif not pool.is_flat:
+        candidates = after_a_vote(candidates)
+    return candidates, features["silhouette"]

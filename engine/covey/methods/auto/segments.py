@@ -21,6 +21,9 @@ _FEW_ROWS = 50  # the scorer has seen no table this small, and a neighbour graph
 _PLAIN_SILHOUETTE = 0.65
 _MANY_ROWS = 1000  # these can bear more than two segments
 _HANDY_KS = range(3, 7)
+_MOST_TO_ACT_ON = 7
+_DOMINANT = 2 / 3  # of the rows
+_CLOSE_ODDS = 1.5  # where "one cluster" comes within these log odds of the best, the table has no plain groups
 _SLICE_ODDS, _PER_RANK = -3.0, 0.2  # log odds against the chosen slices
 
 
@@ -35,6 +38,21 @@ def second_opinion(candidates: Candidates, pool: Pool, silhouettes: np.ndarray) 
         scores = candidates.scores - candidates.scores.max() + 2 * _SLICE_ODDS
         return candidates._replace(scores=np.where(np.arange(len(scores)) == best, 0, scores))
     return _as_segments(candidates, pool, silhouettes) if _has_segments(pool) else candidates
+
+
+def handy_split(candidates: Candidates, silhouettes: np.ndarray) -> int | None:
+    """The candidate by k-means, of 3 to 6 clusters, with the best silhouette."""
+    is_handy = candidates.families[:, FAMILIES.index("round")] & np.isin(candidates.ks, _HANDY_KS)
+    return int(np.argmax(np.where(is_handy, silhouettes, -np.inf))) if is_handy.any() else None
+
+
+def needs_a_handy_split(candidates: Candidates, best: int, only_if_unsure: bool) -> bool:
+    """Whether the best has too few or too many clusters to act on, or one that holds most of the rows."""
+    ks, sizes = candidates.ks, np.bincount(candidates.labels[best])
+    if 3 <= ks[best] <= _MOST_TO_ACT_ON and sizes.max() <= _DOMINANT * sizes.sum():
+        return False
+    is_unsure = ks[best] > 1 and candidates.scores[ks == 1].max() > candidates.scores.max() - _CLOSE_ODDS
+    return bool(is_unsure) or not only_if_unsure
 
 
 def _has_segments(pool: Pool) -> bool:
@@ -54,12 +72,12 @@ def _as_segments(candidates: Candidates, pool: Pool, silhouettes: np.ndarray) ->
     """ "One cluster" hands its odds on: in a large table to a handy split by k-means, and else to all the others."""
     scores, ks = candidates.scores.copy(), candidates.ks
     is_round = candidates.families[:, FAMILIES.index("round")]
-    is_handy = is_round & np.isin(ks, _HANDY_KS)
-    if len(pool.X) >= _MANY_ROWS and is_handy.any():
+    handy = handy_split(candidates, silhouettes)
+    if len(pool.X) >= _MANY_ROWS and handy is not None:
         # The other slices follow in order of their silhouettes, to be its coarser and finer levels.
         ranks = np.argsort(np.argsort(-np.where(is_round, silhouettes, -np.inf)))
         scores = np.where(is_round, _SLICE_ODDS - _PER_RANK * ranks, scores - scores.max() + 2 * _SLICE_ODDS)
-        scores[np.argmax(np.where(is_handy, silhouettes, -np.inf))] = 0
+        scores[handy] = 0
     scores[ks == 1] = scores.min()
     return candidates._replace(scores=scores)
 

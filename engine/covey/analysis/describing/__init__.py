@@ -1,0 +1,1 @@
+"""What is said about each cluster: profiles, names, rules, stability and the overview."""
