@@ -8,12 +8,20 @@ from measure import race, race_header
 from sklearn import cluster
 
 import covey
+from covey.analysis.answer import Answer
 from covey.analysis.describing.explanation import explain
+from covey.analysis.describing.findings import findings_of
 from covey.analysis.recipe import Recipe
 from covey.analysis.run import run
 from covey.data.sources import Generated
 from covey.data.table import load_table
 from covey.export.labels import write_labels
+
+
+def opening(result):
+    answer = Answer(result, np.arange(result.k))
+    return explain(result), findings_of(answer, answer.names())
+
 
 if __name__ == "__main__":
     race_header()
@@ -21,8 +29,8 @@ if __name__ == "__main__":
     results = [run(source, recipe) for recipe in recipes]  # a fresh one per round, since explanations are cached
     X = results[0].prepared.X
     race(
-        "Cards for 100,000 x 30, against `KMeans(8, n_init=10)`",
-        lambda: explain(results.pop()),
+        "The overview and cards for 100,000 x 30, against `KMeans(8, n_init=10)`",
+        lambda: opening(results.pop()),
         lambda: cluster.KMeans(8, n_init=10).fit(X),
         1,
         peer_rounds=1,

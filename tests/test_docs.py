@@ -1,5 +1,6 @@
 import re
 import shlex
+import shutil
 
 import pytest
 
@@ -11,8 +12,8 @@ PAGES = [APP_FOLDER / "README.md", *sorted((APP_FOLDER / "docs").rglob("*.md"))]
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run_and_links_lead_somewhere(page, tmp_path, monkeypatch):
-    (tmp_path / "sample_data").symlink_to(APP_FOLDER / "sample_data")
-    (tmp_path / "customers.csv").symlink_to(APP_FOLDER / "sample_data/customers.csv")
+    shutil.copytree(APP_FOLDER / "sample_data", tmp_path / "sample_data")  # an example may write over any of them
+    shutil.copy(APP_FOLDER / "sample_data/customers.csv", tmp_path)
     monkeypatch.chdir(tmp_path)
     text, names = page.read_text("utf-8"), {}
     for language, code in re.findall(r"```(python|sh)\n(.*?)```", text, re.DOTALL):

@@ -164,7 +164,7 @@ def test_damaged_projects(seed):
                 spliced(zipped(changed), chance) if chance.random() < 0.1 else zipped(changed)
             )
             table = project.labeller.read(File("new.csv", entries["table"].rsplit(b"\n", 9)[0]))
-            (labels, is_unusual, _), notes = project.labeller.assign(table)
+            (labels, is_unusual, *_), notes = project.labeller.assign(table)
             write_labels(table, labels, io.BytesIO(), "csv", project.names, is_unusual)
             assert len(labels) == len(table) and len(result.labels) == len(result.prepared.X)
             assert all(len(run(project.work.source, pin).labels) for pin in project.work.pins)

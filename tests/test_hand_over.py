@@ -66,7 +66,7 @@ def test_rules_names_and_warnings():
     young = answer.result.labels[0]
     rule = explain(answer.result).rules[young]
     assert (rule.precision, rule.recall) == (1, 1) and "where kind is a" in rule.warning
-    assert answer.names()[answer.numbers[young]] == "Low age, kind a"
+    assert answer.names()[answer.numbers[young]] == "Younger, kind a"
 
 
 def test_a_rule_scores_as_it_reads():

@@ -356,7 +356,7 @@ def test_long_questions_get_short_distinct_titles():
     assert list(map(Titles(titles).of, titles)) == list(titles.values())
     table = pd.DataFrame({name: [*AGREEMENT[:1] * 9, *AGREEMENT[3:] * 4] for name in list(titles)[:2]})
     answer = answer_of(file_of(table), Recipe(method="kmeans", settings={"n_clusters": 2}))
-    assert answer.names()[answer.labels[0]] == "The staff are friendly: Strongly disagree, price: Strongly disagree"
+    assert answer.names()[answer.labels[0]] == "The staff are friendly: Strongly disagree"
     assert explain(answer.result).profiles.notable(answer.labels[0])[0].phrase == "low on “The staff are friendly”"
     assert "Ordered “The staff are friendly” and Price from" in " ".join(answer.result.prepared.preparation.notes())
 

@@ -34,7 +34,7 @@ from covey.export.project import open_project, write_project
 from covey.methods.blocks import Blocks, lloyd_over
 from covey.methods.covering.covers import cover
 from covey.scale import partition
-from covey.scale.whole import write_whole
+from covey.scale.whole import Output, write_answer
 
 X, TRUTH = blobs([[0, 0], [12, 0], [0, 12], [12, 12]], 2500)
 SORTED = pd.DataFrame({"n": np.arange(len(X)), "x": X[:, 0].round(3), "y": X[:, 1].round(3)})
@@ -119,7 +119,7 @@ def test_a_batch_is_read_as_the_whole_file_is_though_it_looks_otherwise(tmp_path
     table = pd.concat([pd.DataFrame(each).iloc[np.arange(3000) % 2] for each in (part, rest)], ignore_index=True)
     path = saved(tmp_path, "csv", table)
     result = run(source := Large(path), Recipe(method="kmeans", settings={"n_clusters": 4}))
-    write_whole(Answer(result, np.arange(4)), source.stream(Reading()), out := io.BytesIO(), "csv", None)
+    write_answer(Answer(result, np.arange(4)), source.stream(Reading()), Output(out := io.BytesIO(), "csv"))
     assert ari(table["answer"].factorize()[0], pd.read_csv(io.BytesIO(out.getvalue()))["cluster"]) == 1
 
 
@@ -181,7 +181,7 @@ def test_rows_like_those_set_aside_are_set_aside(tmp_path):
     source = Large(saved(tmp_path, "parquet"))
     prepared = run(source, Recipe()).prepared
     result = run(source, setting_aside(prepared.settled(Recipe()), 1500, TRUTH[prepared.table.sampled_rows] == 1))
-    write_whole(Answer(result, np.arange(3)), source.stream(Reading()), out := io.BytesIO(), "parquet", None)
+    write_answer(Answer(result, np.arange(3)), source.stream(Reading()), Output(out := io.BytesIO(), "parquet"))
     labels = pd.read_parquet(out)["cluster"]
     assert np.array_equal(labels == -2, TRUTH == 1) and ari(TRUTH, labels + 2) > 0.999
     with (tmp_path / "p.covey").open("wb") as file:

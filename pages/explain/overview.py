@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -54,19 +55,21 @@ def _columns(overview: Overview, names: dict[int, str]) -> list[Column]:
             st.column_config.TextColumn(pinned=True),
         ),
         (plural(overview.noun).capitalize(), overview.sizes, st.column_config.NumberColumn(format="localized")),
-        ("Share", overview.shares, _bar()),
+        ("Share", overview.shares.round(2), _bar()),
     ]
     for each in overview.figures:
         columns += _of_figures(each)
     for quantity, values in overview.medians:
-        columns.append((quantity.title, values, _number(quantity, "The share." if quantity.is_rate else "The median.")))
+        columns.append(
+            (quantity.title, *_numbers(quantity, values, "The share." if quantity.is_rate else "The median."))
+        )
     return columns
 
 
 def _of_figures(figures: Figures) -> list[Column]:
     quantity, show = figures.quantity, figures.quantity.show
     columns: list[Column] = [
-        (quantity.title if quantity.is_rate else f"Mean {quantity.title}", figures.means, _number(quantity))
+        (quantity.title if quantity.is_rate else f"Mean {quantity.title}", *_numbers(quantity, figures.means))
     ]
     if figures.is_outcome:
         intervals = [
@@ -74,9 +77,9 @@ def _of_figures(figures: Figures) -> list[Column]:
             for low, high in zip(figures.lows, figures.highs, strict=True)
         ]
         lift = st.column_config.NumberColumn(format="%.1f×", help="The cluster's value over that of all rows.")
-        columns += [("95% interval", intervals, None), ("Lift", figures.lifts, lift)]
+        columns += [("95% interval", intervals, st.column_config.TextColumn()), ("Lift", figures.lifts.round(1), lift)]
     if figures.shares is not None and not quantity.is_rate:
-        columns.append((f"Share of {quantity.title}", figures.shares, _bar()))
+        columns.append((f"Share of {quantity.title}", figures.shares.round(2), _bar()))
     return columns
 
 
@@ -84,11 +87,11 @@ def _bar() -> Any:
     return st.column_config.ProgressColumn(format="percent", step=0.01, min_value=0, max_value=1)
 
 
-def _number(quantity: Compared, about: str | None = None) -> Any:
+def _numbers(quantity: Compared, values: np.ndarray, about: str | None = None) -> tuple[np.ndarray, Any]:
+    """They are rounded here, since the table would only cut digits off."""
     if quantity.notation.unit == "%":
-        return st.column_config.NumberColumn(format="percent", step=0.01, help=about)
-    size = pd.Series(quantity.numbers[:2000]).abs().median()
-    step = 1 if size >= 100 else 0.1 if size >= 1 else 0.001
-    return st.column_config.NumberColumn(
-        format="%d" if quantity.notation.is_year else "localized", step=step, help=about
-    )
+        return values.round(2), st.column_config.NumberColumn(format="percent", step=0.01, help=about)
+    size = np.nanmax(np.abs(values), initial=1e-6)
+    digits = int(np.clip(2 - np.floor(np.log10(size)), 0, 8))
+    format = "%d" if quantity.notation.is_year else "localized"
+    return values.round(digits), st.column_config.NumberColumn(format=format, step=10.0**-digits, help=about)

@@ -64,7 +64,9 @@ def borderline(shown: Shown, explanation: Explanation, is_checked: bool) -> None
             st.caption(
                 "What a row's confidence is worth: how often it kept its cluster, in ten runs on random subsets."
             )
-            plain_table(steadiness.reset_index(names="Confidence"), column_config=dict.fromkeys(steadiness, percent))
+            plain_table(
+                steadiness.round(2).reset_index(names="Confidence"), column_config=dict.fromkeys(steadiness, percent)
+            )
     _rows_table(shown, rows)
 
 

@@ -26,7 +26,7 @@ def test_from_names_to_next_months_file(visitor, browser, tmp_path):
     narrowed = pd.read_csv(visitor.download("Download labels"), sep=";")
     assert ((narrowed["cluster_name"] == "Set aside") == (labels["cluster"] == 1)).all()
     visitor.press("go back")
-    for tab in ("Column by column", "One column", "Borderline rows"):
+    for tab in ("Picture", "Column by column", "One column", "Compare two", "Borderline rows"):
         visitor.tab(tab)
 
     report = browser.new_context(offline=True).new_page()
@@ -52,3 +52,27 @@ def test_a_slow_download_shows_progress_and_can_be_cancelled(visitor):
     expect(visitor.page.get_by_text("Writing the rows")).to_be_visible()
     visitor.press("Cancel")
     assert len(covey.read_table(visitor.download("Download labels"))) == 100_000
+
+
+def test_from_a_log_to_segments_that_matter(visitor):
+    visitor.select("Or try a sample", "Purchase log")
+    expect(visitor.headline).to_contain_text("497 customers, from 5,073 rows")
+    visitor.press("Cluster the rows instead")
+    visitor.press("One row per customer")
+    visitor.tab("Keep only")
+    visitor.select("Keep the rows where", "Quantity")
+    visitor.page.get_by_label("At least").fill("1")
+    visitor.page.keyboard.press("Enter")
+    log = pd.read_csv(SAMPLES / "purchases.csv")
+    visitor.press(f"Keep {(log['Quantity'] >= 1).sum():,} of the 5,073 rows")
+    visitor.go("Explain")
+    expect(visitor.page.get_by_text("is worth most per customer")).to_be_visible()
+    visitor.toggle("With confidence")
+    customers = pd.read_csv(visitor.download("Download customers"))
+    assert len(customers) == 497 and customers["confidence"].median() > 0.9
+    visitor.tab("Find a row")
+    visitor.page.get_by_placeholder("Part of").fill("K000")
+    visitor.page.keyboard.press("Enter")
+    expect(visitor.page.get_by_text("Found 9 rows")).to_be_visible()
+    visitor.tab("Who moved")
+    expect(visitor.page.get_by_text("changed cluster")).to_be_visible()

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import rankdata
 
-from covey.data.idioms import for_a_level, for_an_end, in_words
+from covey.data.idioms import for_a_count, for_a_level, for_an_end, in_words
 from covey.data.notation import Notation
 from covey.wording import cited, is_sentence, quoted, share
 
@@ -134,7 +134,7 @@ class Amounts(Aspect):
         return {self.name: traits}
 
     def trait(self, lead: float, group: np.ndarray, numbers: np.ndarray) -> Trait:
-        phrase = f"{self.notation.adjectives[lead > 0]} {self._subject}"
+        phrase = for_a_count(self.name, lead > 0) or f"{self.notation.adjectives[lead > 0]} {self._subject}"
         return Trait(self.name, lead, phrase, self.typical(group, numbers), "", brief=for_an_end(self.name, lead > 0))
 
     def in_the_middle(self, trait: Trait) -> Trait:

@@ -12,7 +12,7 @@ _ABBREVIATIONS = {
 }  # fmt: skip
 _UNIT = re.compile(r"(?<=\w) \(?(mm|cm|km|kg|g|lbs?|usd|eur|gbp)\)?$")
 _COUNTED = re.compile(r"(orders|visits|purchases|calls|items|transactions|sessions|logins|tickets|children|kids)\b.*")
-_COUNT = re.compile(r"^(n|num|no|number|count)( of)? (?=\w+)")
+_COUNT = re.compile(r"^(n|num|number|count)( of)? (?=\w+)")
 RECENCY = re.compile(r"recency|(days|weeks|months|time) since( the)? (last|latest).*")
 _ENDS = (  # for the lowest cluster, and for the highest
     (RECENCY, ("active", "lapsed")),
@@ -46,7 +46,13 @@ def for_an_end(name: str, is_high: bool) -> str:
     for pattern, ends in _ENDS:
         if pattern.fullmatch(words):
             return ends[is_high]
-    if _COUNT.match(words) or _COUNTED.fullmatch(words):
+    return for_a_count(name, is_high)
+
+
+def for_a_count(name: str, is_high: bool) -> str:
+    """ "Many orders". Empty if the column counts nothing."""
+    words = words_of(name)
+    if not is_sentence(name) and (_COUNT.match(words) or _COUNTED.fullmatch(words)):
         return f"{'many' if is_high else 'few'} {_COUNT.sub('', words)}"
     return ""
 

@@ -139,7 +139,7 @@ def _pictures(answer: Answer, names: Mapping[int, str]) -> list[str]:
     projection = project(prepared, default_view(result)).thinned(1500)
     shown = f"Showing {len(projection.rows):,} of the rows." if len(projection.rows) < len(prepared.X) else ""
     scatter = scatter_figure(
-        projection, prepared.X, answer.colour_labels, answer.by_colour(names.__getitem__), height=500
+        projection, prepared.X, answer.colour_labels, answer.by_colour(names.__getitem__), height=420
     )
     scatter.update_layout(legend={"orientation": "h", "y": -0.15}, margin_r=10)
     parts = [tag("h2", "Pictures"), _figure(scatter, f"{projection.caption} {shown}")]

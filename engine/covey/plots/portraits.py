@@ -19,7 +19,7 @@ from covey.wording import shortened
 _FEWEST_RATINGS = 4
 _MOST_BARS = 30
 _MOST_CURVES = 3
-_WIDE = 12  # columns
+_WIDE = 20  # columns
 _MAP_ROWS, _MAP_COLUMNS, _NAMED_TICKS = 400, 150, 60
 _HEAT = [[0, "#d98200"], [0.5, "rgba(150,150,150,0.1)"], [1, "#2f86c9"]]
 
@@ -89,7 +89,7 @@ def _rows_by_columns(answer: Answer, name_of: Callable[[int], str]) -> Portrait:
     if len(rows) <= _NAMED_TICKS and has_named_rows(prepared):
         ticks, texts = list(range(len(rows))), ids_of(prepared, rows.tolist())
     y = axis(
-        tickvals=ticks, ticktext=[plain(shortened(each, 36)) for each in texts], autorange="reversed", showgrid=False
+        tickvals=ticks, ticktext=[plain(shortened(each, 48)) for each in texts], autorange="reversed", showgrid=False
     )
     titles = [plain(shortened(each, 24)) for each in prepared.preparation.get_feature_names_out()[columns[order]]]
     shown = list(range(0, len(titles), len(titles) // _NAMED_TICKS + 1))

@@ -24,13 +24,14 @@ def traits_heatmap(
     numbers: np.ndarray,
     names: Mapping[int, str],
     most_columns: int = _MOST_COLUMNS,
+    letters: int = 76,
 ) -> go.Figure:
-    """The columns that tell most come first. A category shows the share of its most telling level."""
+    """The most telling columns come first. A category shows its most telling level. `letters` fit across."""
     clusters = np.argsort(numbers)[:_MOST_CLUSTERS].tolist()
     columns = _most_telling(traits, most_columns)
     rows = [_heatmap_row(name, [traits[name].get(cluster) for cluster in clusters]) for name in columns]
     labels, leads, cells = zip(*rows, strict=True)
-    width = max(8, _LETTERS_ACROSS // len(clusters))
+    width = max(8, letters // len(clusters))
     texts = [[wrapped(cell, max(12, width), 2) for cell in row] for row in cells]
     figure = heatmap(np.array(leads), labels, clusters, texts, (-1, 1), DIVERGING)
     titles = [wrapped(f"{numbers[each]}: {names[int(numbers[each])]}", width, 4) for each in clusters]
@@ -150,7 +151,9 @@ def _lines_figure(lines: Lines, numbers: list[int], names: list[str]) -> go.Figu
         traces.append(line(places, means, name, colour_of(number), hoverinfo="y+name", legendgroup=str(number)))
     ticks = places[:: -(-len(places) // _MOST_TICKS)].tolist()
     x = axis(tickvals=ticks, ticktext=[plain(lines.titles[place][:20]) for place in ticks])
-    return figure_of(traces, x, axis("Mean"), 420, showlegend=True)
+    return figure_of(
+        traces, x, axis("Mean"), 440, showlegend=True, legend={"orientation": "h", "y": 1, "yanchor": "bottom"}
+    )
 
 
 def silhouette_figure(silhouettes: np.ndarray, labels: np.ndarray, name_of: Callable[[int], str]) -> go.Figure:

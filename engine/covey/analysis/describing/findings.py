@@ -72,7 +72,7 @@ def _on_takings(overview: Overview, figures: Figures, names: Mapping[int, str]) 
     part = f"{share(overview.shares[high])} of the {plural(overview.noun)}"
     name = quoted(names[overview.numbers[high]])
     takings = f"{share(figures.shares[high])} of all {in_words(figures.quantity.title).removeprefix('total ')}"
-    return f"{name} is worth most: it has {part} and {takings}."
+    return f"{name} is worth most per {overview.noun}: it has {part} and {takings}."
 
 
 def _on_the_lapsed(answer: Answer, overview: Overview, names: Mapping[int, str]) -> list[str]:

@@ -91,9 +91,11 @@ def _overview(answer: Answer) -> Overview:
     takings = [each for name in _takings(prepared) for each in _quantities(prepared, name) if not each.is_rate]
     figures = figures[:_MOST_OUTCOMES] + [_figures(each, False, lines, numbers) for each in takings[:1]]
     shown = {each.quantity.title for each in figures}
-    telling = [each for each in _telling(answer) if each.title not in shown][: _TYPICAL_COLUMNS + 2 - 2 * len(figures)]
+    telling = [each for each in _telling(answer) if each.title not in shown][
+        : _TYPICAL_COLUMNS if figures else _TYPICAL_COLUMNS + 2
+    ]
     medians = []
-    for each in telling if len(figures) < 3 else []:
+    for each in telling if len(figures) < 2 else []:
         groups = pd.Series(each.numbers).groupby(answer.labels[profile_rows(answer.result.labels)])
         medians.append((each, groups.agg("mean" if each.is_rate else "median").reindex(numbers).to_numpy()))
     return Overview(numbers, counts[numbers - SET_ASIDE], figures, medians, _noun(prepared))

@@ -205,7 +205,11 @@ class Auto(Steerable, ExemplarClusterer):
         if not np.isfinite(candidates.scores).any():
             return []
         best, is_free = best_of(candidates), low == 1 and high >= MOST_K
-        if self.handy != "no" and is_free and needs_a_handy_split(candidates, best, self.handy == "rather"):
+        if (
+            self.handy != "no"
+            and is_free
+            and needs_a_handy_split(candidates, self._silhouettes, best, self.handy == "rather")
+        ):
             best = handy_split(candidates, self._silhouettes) or best
         return alternatives_to(best, candidates, self._pool.X)
 

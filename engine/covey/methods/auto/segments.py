@@ -23,6 +23,7 @@ _MANY_ROWS = 1000  # these can bear more than two segments
 _HANDY_KS = range(3, 7)
 _MOST_TO_ACT_ON = 7
 _DOMINANT = 2 / 3  # of the rows
+_BLENDED = 0.35  # a silhouette
 _CLOSE_ODDS = 1.5  # where "one cluster" comes within these log odds of the best, the table has no plain groups
 _SLICE_ODDS, _PER_RANK = -3.0, 0.2  # log odds against the chosen slices
 
@@ -46,13 +47,13 @@ def handy_split(candidates: Candidates, silhouettes: np.ndarray) -> int | None:
     return int(np.argmax(np.where(is_handy, silhouettes, -np.inf))) if is_handy.any() else None
 
 
-def needs_a_handy_split(candidates: Candidates, best: int, only_if_unsure: bool) -> bool:
+def needs_a_handy_split(candidates: Candidates, silhouettes: np.ndarray, best: int, only_if_unsure: bool) -> bool:
     """Whether the best has too few or too many clusters to act on, or one that holds most of the rows."""
     ks, sizes = candidates.ks, np.bincount(candidates.labels[best])
     if 3 <= ks[best] <= _MOST_TO_ACT_ON and sizes.max() <= _DOMINANT * sizes.sum():
         return False
     is_unsure = ks[best] > 1 and candidates.scores[ks == 1].max() > candidates.scores.max() - _CLOSE_ODDS
-    return bool(is_unsure) or not only_if_unsure
+    return bool(is_unsure and silhouettes[best] < _BLENDED) or not only_if_unsure
 
 
 def _has_segments(pool: Pool) -> bool:
