@@ -109,7 +109,7 @@ if __name__ == "__main__":
         serving(stdout=subprocess.DEVNULL) as url,
         tempfile.TemporaryDirectory() as folder,
     ):
-        for rows, target in ((5000, 300), (100_000, 1000)):
+        for rows, target in ((5000, 150), (100_000, 1000)):
             pd.DataFrame(covey.make_mixture(rows, 2, 12)[0], columns=["x", "y"]).to_csv(
                 file := Path(folder) / "t.csv", index=False
             )

@@ -267,3 +267,60 @@ def test_summing_up_can_be_cancelled_between_batches(monkeypatch):
 
 def test_the_first_sentence_says_what_was_clustered():
     assert verdict_of(run(PURCHASES, Recipe())).headline.startswith("4 clusters of 497 customers.")
+
+
+def orders():
+    """Forty customers, each with an order of 10 in each of three months."""
+    rows = [(n, f"2026-0{month}-{10 + n % 10}", 10.0) for n in range(100, 140) for month in (1, 2, 3)]
+    return pd.DataFrame(rows, columns=["user", "date", "amount"])
+
+
+def summed_up(log):
+    return Summarise().fit_transform(read(log.to_csv(index=False))).set_index("user")
+
+
+@pytest.mark.parametrize("guest", [0, "000", 99999])
+def test_guests_are_not_one_great_customer(guest):
+    log = orders()
+    pd.testing.assert_frame_equal(summed_up(pd.concat([log, log.assign(user=guest)])), summed_up(log))
+    assert len(summed_up(pd.concat([log, log[:3].assign(user=guest)]))) == 41
+
+
+def test_those_who_never_paid_are_no_customers():
+    log = orders().assign(status="wc-completed")
+    log.loc[:3, "status"] = "wc-cancelled"
+    found = summed_up(log)
+    assert found["Total spend"].tolist() == [20] + [30] * 38
+    step = Summarise().fit(log)
+    assert step.labels_of_rows(log, np.zeros(39, int)).tolist() == [-2] * 3 + [0] * 117
+
+
+@pytest.mark.parametrize("typed", ["2062-02-01", "2027-02-01", "1900-01-01"])
+def test_one_mistyped_year_changes_no_recency(typed):
+    log = orders()
+    log.loc[1, "date"] = typed
+    pd.testing.assert_frame_equal(summed_up(log), summed_up(orders()))
+
+
+@pytest.mark.parametrize("unit", ["s", "ms", "us"])
+def test_unix_times_are_dates(unit):
+    log = orders()
+    times = log["date"].to_numpy(f"datetime64[{unit}]").astype(np.int64)
+    pd.testing.assert_frame_equal(summed_up(log.assign(date=times)), summed_up(log))
+    assert read(pd.DataFrame({"revenue": times}).to_csv(index=False))["revenue"].dtype.kind in "if"
+
+
+def test_currencies_are_not_added_up():
+    log = orders().assign(currency="USD")
+    log.loc[:2, ["amount", "currency"]] = 1500, "JPY"
+    assert summed_up(log)["Total spend"].fillna(-1).tolist() == [-1] + [30] * 39
+    assert Summarise(keep=[{"column": "currency", "values": ["JPY"]}]).fit_transform(log)["Total spend"].tolist() == [
+        4500
+    ]
+    assert summed_up(log.rename(columns={"amount": "amount_usd"}))["Total spend"].iloc[0] == 4500
+
+
+@pytest.mark.parametrize(("name", "prefix"), [("Name", "#"), ("Rechnungsnr", "")])
+def test_two_orders_on_one_day_are_two(name, prefix):
+    log = pd.concat([orders(), orders()]).assign(**{name: [f"{prefix}{1000 + n}" for n in range(240)]})
+    assert set(summed_up(log)["Orders"]) == {6}

@@ -26,7 +26,8 @@ def headline(shown: Shown, actions: Callable[[], object], cautious: bool = True)
             actions()
         size = table.size_in_words
         if result.prepared.units.summary:
-            size = f"{counted(result.prepared.file.whole_rows, 'row')} summed up by {result.prepared.units.summary.per}"
+            rows = counted(result.prepared.file.whole_rows, "row")
+            size = f"a file of {rows}, summed up by {result.prepared.units.summary.per}"
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(
                 safe(" ".join([f"{table.name}, {size}.", *result.model.notes_, _links(result)])), width="content"

@@ -51,11 +51,12 @@ h2 + small, h2 + p {{ display: block; break-after: avoid; }} figure {{ margin: 0
 def write_report(answer: Answer, file: IO[bytes]) -> None:
     result, names = answer.result, answer.names()
     verdict, stability = verdict_of(result), stability_of(result)
+    doubt = "" if stability is None or stability.has_a_steady_k else stability.k_in_words()
     _write(
         file,
         answer,
         [
-            *_opening(answer, names, verdict.headline, f"{verdict.caution} {verdict.detail}"),
+            *_opening(answer, names, verdict.headline, [verdict.caution, doubt], verdict.detail),
             *_cards(answer, names, stability),
             *_pictures(answer, names),
             *_evidence_for_k(answer, stability),
@@ -74,7 +75,7 @@ def write_assignment_report(
 ) -> None:
     """Of new rows that were given a project's clusters. `names` also has those of clusters that got no row."""
     headline = f"{answer.result.prepared.table.size_in_words} in the clusters of {project_name}."
-    parts = _opening(answer, names, headline, " ".join(notes))
+    parts = _opening(answer, names, headline, notes, "")
     if moves:
         parts += [tag("h2", "Who moved"), tag("p", moves.in_words()), _figure(moves_heatmap(moves.counts(names)), "")]
     _write(file, answer, [*parts, *_cards(answer, names, None)])
@@ -85,7 +86,9 @@ def _write(file: IO[bytes], answer: Answer, parts: list[str]) -> None:
     file.write("\n".join([_HEAD, title, f"<script>{get_plotlyjs()}</script>", *parts]).encode())
 
 
-def _opening(answer: Answer, names: Mapping[int, str], headline: str, detail: str) -> list[str]:
+def _opening(
+    answer: Answer, names: Mapping[int, str], headline: str, cautions: Sequence[str], detail: str
+) -> list[str]:
     result, overview = answer.result, overview_of(answer)
     prepared, aside = result.prepared, len(result.prepared.whole) - len(result.prepared.table)
     source = (
@@ -105,12 +108,13 @@ def _opening(answer: Answer, names: Mapping[int, str], headline: str, detail: st
     return [
         tag("h1", headline),
         tag("small", source),
+        tag("p", " ".join(cautions)) if any(cautions) else "",
         f'<div class="findings">{findings}</div>' if findings else "",
         overview_table(overview, names, dict.fromkeys((-1, -2), colour_of(-1)) | colours),
         tag("small", " ".join(notes)),
         *(f"<p>{tag('b', name)}: {escape(listed(own, _FIRST_MEMBERS))}.</p>" for name, own in members.items() if own),
         _figure(overview_figure(answer, overview, names, first), "") if len(overview.numbers) > 1 else "",
-        tag("p", detail),
+        tag("p", detail) if detail else "",
     ]
 
 

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 from covey.plots.heatmap import heatmap, wrapped
 
 _MOST = 25
-_LETTERS_ACROSS = 100
+_LETTERS_ACROSS = 60  # as fit beside the rows' names on a printed page
 
 
 def moves_heatmap(counts: pd.DataFrame) -> go.Figure:

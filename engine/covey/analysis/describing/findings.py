@@ -8,6 +8,7 @@ from covey.analysis.answer import Answer
 from covey.analysis.describing.explanation import members_of
 from covey.analysis.describing.overview import Figures, Overview, overview_of
 from covey.analysis.describing.profiles import profile_rows, profiles_of
+from covey.data.cells.values import as_numbers
 from covey.data.idioms import RECENCY, in_words
 from covey.data.names import words_of
 from covey.metrics.centres import cluster_means
@@ -62,7 +63,7 @@ def _on_an_outcome(overview: Overview, figures: Figures, names: Mapping[int, str
     if figures.shares is None:
         return text
     part = f"{share(overview.shares[high])} of the {plural(overview.noun)}"
-    whole = "cases" if figures.quantity.is_rate else "total"
+    whole = f"cases of {in_words(title)}" if figures.quantity.is_rate else "total"
     return f"{text} The first holds {part} and {share(figures.shares[high])} of the {whole}."
 
 
@@ -76,15 +77,32 @@ def _on_takings(overview: Overview, figures: Figures, names: Mapping[int, str]) 
 
 
 def _on_the_lapsed(answer: Answer, overview: Overview, names: Mapping[int, str]) -> list[str]:
+    """Of the lapsed clusters, the one that spent most. Without amounts, the largest."""
+    takings = next((each for each in overview.figures if not each.is_outcome and each.shares is not None), None)
+    weights = overview.shares if takings is None or takings.shares is None else takings.shares
+    weight_of = dict(zip(overview.numbers.tolist(), weights, strict=True))
     for title, traits in profiles_of(answer.result).traits.items():
         lapsed = [cluster for cluster, each in traits.items() if each.lead > 0.5 and each.middling is None]
         if RECENCY.fullmatch(words_of(title)) and lapsed:
-            cluster = max(lapsed, key=lambda cluster: answer.result.sizes[cluster])
+            cluster = max(lapsed, key=lambda cluster: weight_of[answer.numbers[cluster]])
             trait, count = traits[cluster], counted(answer.result.sizes[cluster], overview.noun)
             name = quoted(names[answer.numbers[cluster]])
             typical = f"{in_words(title)} is typically {trait.inside}, against {trait.overall} overall"
+            best = overview.numbers[_ends(overview, takings.means)[1]] if takings else answer.numbers[cluster]
+            if away := _away_as_long(answer, title, cluster, best):
+                first = f"the {counted(away, overview.noun)} of {quoted(names[best])} with as long an absence"
+                return [f"{name} has lapsed: for its {count}, {typical}. First win back {first}."]
             return [f"{name} is the one to win back: for its {count}, {typical}."]
     return []
+
+
+def _away_as_long(answer: Answer, recency: str, lapsed: int, number: int) -> int:
+    """How many of another cluster have been away longer than a quarter of the lapsed one."""
+    frame, labels = answer.result.prepared.table.frame, answer.result.labels
+    if recency not in frame or number == answer.numbers[lapsed]:
+        return 0
+    days, cluster = as_numbers(frame[recency]), list(answer.numbers).index(number)
+    return int((days[labels == cluster] >= np.nanquantile(days[labels == lapsed], 0.25)).sum())
 
 
 def _on_the_most_unusual(answer: Answer, overview: Overview, names: Mapping[int, str]) -> list[str]:
@@ -94,10 +112,12 @@ def _on_the_most_unusual(answer: Answer, overview: Overview, names: Mapping[int,
     sizes = np.bincount(profiles.labels + 1, minlength=result.k + 1)
     gaps = np.linalg.norm(cluster_means(X, profiles.labels + 1, sizes.clip(1))[1:] - X.mean(axis=0), axis=1)
     cluster = int(np.argmax(gaps + (gaps.max() + 1) * (result.sizes >= _FEWEST)))
-    traits = [f"{each.phrase} ({each.inside} against {each.overall})" for each, _ in profiles.lines(cluster)[:3]]
+    traits = [
+        f"{each.phrase} ({each.inside} against {each.overall} overall)" for each, _ in profiles.lines(cluster)[:3]
+    ]
     if not traits:
         return []
     members = members_of(result, cluster)[:3]
     examples = f", such as {listed(members)}" if members else ""
     name, count = quoted(names[answer.numbers[cluster]]), counted(result.sizes[cluster], overview.noun)
-    return [f"{name} differs most from the rest, with {listed(traits)}. It has {count}{examples}."]
+    return [f"{name} stands out most, with {listed(traits)}. It has {count}{examples}."]

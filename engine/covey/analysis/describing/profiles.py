@@ -10,14 +10,13 @@ from scipy.stats import rankdata
 from covey.analysis.cache import cache
 from covey.analysis.run import Prepared, Result
 from covey.data.aspects import Aspect, Trait, Traits
-from covey.data.idioms import in_words
 from covey.data.kinds.base import Kind
 from covey.data.matrix import sample_rows
 from covey.data.roles import AREA
 from covey.data.titles import Titles
 from covey.metrics.centres import cluster_means
 from covey.progress import report
-from covey.wording import cited, listed
+from covey.wording import listed
 
 _ROWS = 20_000
 _NOTABLE = 0.2
@@ -31,7 +30,7 @@ class Line(NamedTuple):
     echoes: list[Trait]  # of other columns that say the same
 
     def echoes_in_words(self) -> str:
-        return f"Likewise {listed([cited(in_words(each.column)) for each in self.echoes], 3)}" if self.echoes else ""
+        return f"With it: {listed([each.phrase for each in self.echoes], 3)}" if self.echoes else ""
 
 
 class Profiles(NamedTuple):

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from covey.data.cells.clock import is_clock, read_clock
-from covey.data.cells.dates import are_compact_dates, compact_dates, is_date, read_dates
+from covey.data.cells.dates import are_compact_dates, are_unix_times, is_date, numbered_dates, read_dates
 from covey.data.cells.degrees import are_degrees, has_hemisphere, with_degrees
-from covey.data.cells.formats import CellFormat, Column, column_of, filled_shapes, plain_numbers, unpacked
+from covey.data.cells.formats import CellFormat, Column, column_of, filled_shapes, plain_numbers, read_as, unpacked
 from covey.data.cells.lists import are_ticked_codes, are_vectors, read_vectors
 from covey.data.cells.numbers import Numbers, is_number, is_undetected, read_numbers, undetected_rows, undetected_value
 from covey.data.cells.shapes import Shape
@@ -36,6 +36,7 @@ _READABLE = 0.8  # the share of filled cells that makes a column numbers or date
 _CODE = r"^(0\d+(\.\d+)?|\d{16,})$"
 _LETTERED_CODE = r"^[A-Z]{1,3}-?\d{4,}$"  # the credit note C536642 among invoice numbers
 _LIKE_A_POWER = re.compile(r"\d+E\d+")  # programs write 1E+05
+_MOMENT = re.compile(r"\b(timestamp|ts|epoch|unix|date|datetime|created|updated)\b| at$|^((event|order) )?time$")
 _TAKES_HOURS = re.compile(r"\b(hours?|hrs?|hh|sleep|bed|shift|work|worked|office|flight|travel|journey|screen|stay)\b")
 
 
@@ -63,7 +64,11 @@ def read_column(
     typed = typed_values(cells)
     column = _read_text(as_text(cells), given, likely, name) if typed is None else column_of(typed)
     if column.format.type == "number" and not column.format.unit and are_compact_dates(as_numbers(column.values)):
-        return column_of(pd.Series(compact_dates(as_numbers(column.values))))
+        return column_of(pd.Series(numbered_dates(as_numbers(column.values))))
+    if column.format.type in ("number", *WORDS) and _MOMENT.search(words_of(name)):  # 16 digits were read as a code
+        numbers = as_numbers(read_as(cells, CellFormat("number")).values)
+        if are_unix_times(numbers):
+            return column_of(pd.Series(numbered_dates(numbers)))
     return column
 
 

@@ -43,6 +43,8 @@ _PATTERNS = [
     )
 ]
 _COMPACT_RANGE = (1900_01_01, 2099_12_31)
+_UNIX_RANGE = (631_152_000, 2_524_608_000)  # 1990 to 2049
+_UNIX_SCALES = (1, 1e3, 1e6, 1e9)
 _CENTURY_TURNS = 50  # two-digit years from here on are 19xx
 
 
@@ -89,6 +91,24 @@ def compact_dates(numbers: np.ndarray) -> np.ndarray:
     digits = np.where(is_candidate, numbers, 0).astype(np.int64)
     fields = {"year": digits // 10_000, "month": digits // 100 % 100, "day": digits % 100}
     return _assemble({"year": "9999", "half": "", "zone": ""}, fields)
+
+
+def numbered_dates(numbers: np.ndarray) -> np.ndarray:
+    """Numbers like 19970101, and Unix times in seconds or in their thousandths, millionths or billionths."""
+    dates = compact_dates(numbers)
+    for per_second in _UNIX_SCALES:
+        is_unix = _is_unix(numbers / per_second)
+        dates[is_unix] = (numbers[is_unix] // per_second).astype(np.int64).astype("datetime64[s]")
+    return dates
+
+
+def are_unix_times(numbers: np.ndarray) -> bool:
+    known = numbers[~np.isnan(numbers) & (numbers != 0)]
+    return len(known) > 0 and any(_is_unix(known / per_second).all() for per_second in _UNIX_SCALES)
+
+
+def _is_unix(seconds: np.ndarray) -> np.ndarray:
+    return (seconds >= _UNIX_RANGE[0]) & (seconds < _UNIX_RANGE[1])
 
 
 def are_compact_dates(numbers: np.ndarray) -> bool:

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from covey.data.cells.clock import read_clock
-from covey.data.cells.dates import compact_dates, read_dates
+from covey.data.cells.dates import numbered_dates, read_dates
 from covey.data.cells.degrees import are_degrees, with_degrees
 from covey.data.cells.lists import read_vectors
 from covey.data.cells.numbers import read_numbers, undetected_rows
@@ -117,8 +117,8 @@ def _read_as_measures(cells: pa.ChunkedArray, format: CellFormat) -> Column:
         return read_as(pd.Series(np.full(len(cells), np.nan)), format)
     if format.type == "date":
         dates = read_dates(shapes, format.day_first, True)
-        compact = compact_dates(read_numbers(shapes, ".", ".").values)
-        values = np.where(np.isnat(dates.values), compact, dates.values)
+        numbered = numbered_dates(read_numbers(shapes, ".", ".").values)
+        values = np.where(np.isnat(dates.values), numbered, dates.values)
         return Column(pd.Series(values), replace(format, day_first=dates.day_first))
     if format.type != "number":
         clock = read_clock(shapes, format.minutes_first if format.type == "duration" else False)

@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from covey.data.cells.clock import DAY
-from covey.data.cells.dates import compact_dates
+from covey.data.cells.dates import numbered_dates
 
 TYPES = {  # with what their values are called
     "number": "numbers",
@@ -110,7 +110,7 @@ def converted(values: pd.Series, wanted: str, is_hhmm: bool = False) -> pd.Serie
         case ("number", "boolean"):
             return (values == 1).astype("boolean").where(values.isin([0, 1]))
         case ("number", "date"):
-            return pd.Series(compact_dates(as_numbers(values)))
+            return pd.Series(numbered_dates(as_numbers(values)))
         case ("time" | "number", "duration"):
             return durations(as_numbers(values))
         case ("duration", "time"):

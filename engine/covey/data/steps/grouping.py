@@ -23,9 +23,12 @@ _MEMORY = "600MB"  # beyond it, DuckDB spills to the temporary folder
 _STEP = "Summing up the rows"
 
 
-def grouped(log: Log, summary: Summary, keep: tuple[Keep, ...]) -> pa.Table:
-    """A row for each key, in order: `key`, `lines` (kept), `first_day`, `last_day`, and m0, m1, … for the measures.
+def grouped(
+    log: Log, summary: Summary, keep: tuple[Keep, ...], days: tuple[float, float] = (-np.inf, np.inf)
+) -> pa.Table:
+    """A row for each key, in order: `key`, `lines` (kept), `stands`, `first_day`, `last_day`, and m0, m1, ….
 
+    A key stands if any of its lines was not undone. A date outside `days` counts as blank.
     Lines are grouped by order first, so an order counts once however many lines it has.
     """
     by_order = [
@@ -33,8 +36,14 @@ def grouped(log: Log, summary: Summary, keep: tuple[Keep, ...]) -> pa.Table:
         "min(day) AS first_day",
         "max(day) AS last_day",
         "bool_or(sale) AS sale",
+        "bool_or(stands) AS stands",
     ]
-    by_key = ["sum(lines)::BIGINT AS lines", "min(first_day) AS first_day", "max(last_day) AS last_day"]
+    by_key = [
+        "sum(lines)::BIGINT AS lines",
+        "min(first_day) AS first_day",
+        "max(last_day) AS last_day",
+        "bool_or(stands) AS stands",
+    ]
     for place, measure in enumerate(summary.measures):
         inner, outer = _aggregates(measure, f"m{place}")
         by_order += inner
@@ -43,7 +52,7 @@ def grouped(log: Log, summary: Summary, keep: tuple[Keep, ...]) -> pa.Table:
         f"SELECT key, {', '.join(by_key)} FROM (SELECT key, purchase, {', '.join(by_order)} FROM lines "
         "WHERE key IS NOT NULL GROUP BY key, purchase) GROUP BY key ORDER BY key"
     )
-    found = _run(query, _numbered_lines(log, summary, keep))
+    found = _run(query, _numbered_lines(log, summary, keep, days))
     for place, measure in enumerate(summary.measures):
         if measure.how == "commonest":
             found = found.append_column(f"m{place}", _commonest(log, summary, keep, measure))
@@ -83,24 +92,27 @@ def _aggregates(measure: Measure, name: str) -> tuple[list[str], list[str]]:
     return inner, outer
 
 
-def _numbered_lines(log: Log, summary: Summary, keep: tuple[Keep, ...]) -> Iterator[pa.Table]:
+def _numbered_lines(
+    log: Log, summary: Summary, keep: tuple[Keep, ...], days: tuple[float, float]
+) -> Iterator[pa.Table]:
     """A line that is not kept has only its key, so that its customer is set aside and not lost."""
     start = 0
     for lines in log.batches(_STEP, [*summary.columns(), *(each.column for each in keep)]):
         is_kept = lines.pass_all(keep)
         is_dropped = None if is_kept.all() else ~is_kept
         times = _times(lines, summary.when)
-        is_sale, amounts_of = is_kept.copy(), cache(partial(_amounts, lines, summary))
+        amounts_of = cache(partial(_amounts, lines, summary))
+        signs = lines.signs(summary.returns) if summary.returns else np.ones(len(lines), np.int8)
+        stands = signs != 0
         if summary.amount:
-            is_sale &= ~(amounts_of(summary.amount.column, summary.amount.times, True) < 0)
-        if summary.returns:
-            is_sale &= lines.signs(summary.returns) > 0
+            signs = np.where(amounts_of(summary.amount.column, summary.amount.times, True) < 0, -1, signs)
         columns = {
-            "key": lines.keys(summary.per),
+            "key": lines.keys(summary.per, summary.guest),
             "purchase": lines.keys(summary.order) if summary.order else pa.array(times, from_pandas=True),
             "kept": is_kept,
-            "sale": is_sale,
-            "day": pa.array(np.floor(times), mask=np.isnan(times) | ~is_kept),
+            "sale": is_kept & (signs > 0),
+            "stands": stands,
+            "day": pa.array(np.floor(times), mask=~(is_kept & (times >= days[0]) & (times <= days[1]))),
         }
         if any(each.how == "latest" for each in summary.measures):  # by time, and then by place in the file
             seconds = np.nan_to_num(np.rint(times * 86_400), nan=-(2.0**32)).clip(-(2.0**32), 2.0**33).astype(np.int64)
@@ -146,6 +158,8 @@ def _amounts(lines: Lines, summary: Summary, column: str, times: str, is_summed:
         if (price < 0).any():  # some returns have a negative quantity and a negative price
             price = np.where(numbers < 0, np.abs(price), price)
         numbers = numbers * price
+    if summary.currency and summary.amount and (column, times) == (summary.amount.column, summary.amount.times):
+        numbers = np.where(lines.pass_all([summary.currency]), numbers, np.nan)
     if summary.returns and is_summed:
         signs = lines.signs(summary.returns)
         numbers = np.where(signs < 0, -np.abs(numbers), np.where((signs == 0) & (numbers > 0), 0, numbers))
@@ -163,7 +177,10 @@ def _commonest(log: Log, summary: Summary, keep: tuple[Keep, ...], measure: Meas
     def batches() -> Iterator[pa.Table]:
         for lines in log.batches(_STEP, [summary.per, measure.column, *(each.column for each in keep)]):
             yield pa.table(
-                {"key": lines.keys(summary.per), "word": _words(lines, measure.column, ~lines.pass_all(keep))}
+                {
+                    "key": lines.keys(summary.per, summary.guest),
+                    "word": _words(lines, measure.column, ~lines.pass_all(keep)),
+                }
             )
 
     query = (

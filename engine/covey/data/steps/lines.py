@@ -24,8 +24,8 @@ from covey.errors import CoveyError
 from covey.wording import listed, quoted
 
 RETURN = re.compile(r"returns?|refunds?|credit( note)?|chargeback|reversal", re.IGNORECASE)
-VOID = re.compile(r"cancell?ed|returned|refunded|void(ed)?|failed|declined", re.IGNORECASE)
-_NOBODY = pa.array(sorted({*BLANK_VALUE, "guest", "anonymous", "walk-in", "walk in", "-1"}), pa.large_string())
+VOID = re.compile(r"(wc-|order[ _-])?(cancell?ed|returned|refunded|void(ed)?|failed|declined)", re.IGNORECASE)
+_NOBODY = {*BLANK_VALUE, "guest", "anonymous", "walk-in", "walk in", "-1"}
 _BATCH_ROWS = 1_000_000
 
 
@@ -93,15 +93,17 @@ class Lines:
                 self._read[column] = self.frame[name]
         return self._read[column]
 
-    def keys(self, column: str) -> pa.ChunkedArray:
+    def keys(self, column: str, guest: str = "") -> pa.ChunkedArray:
         """IDs, with null for a blank or a guest. Text is not read as a number, which would round a long one."""
         cells = unpacked(self._cells(column))
         if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
-            is_known = cells.to_numpy() > -1
-            return cells if is_known.all() else pc.if_else(is_known | (cells.to_numpy() < -1), cells, None)
+            numbers = cells.to_numpy()
+            is_known = ~np.isnan(numbers) & (numbers != -1) & (numbers != int(guest or -1))
+            return cells if is_known.all() else pc.if_else(is_known, cells, None)
         coded = as_text(cells).combine_chunks().dictionary_encode()
         texts = pc.replace_substring_regex(pc.utf8_trim_whitespace(coded.dictionary), r"^(-?\d+)\.0+$", r"\1")
-        return pa.chunked_array([pc.if_else(pc.is_in(pc.utf8_lower(texts), _NOBODY), None, texts).take(coded.indices)])
+        is_nobody = pc.is_in(pc.utf8_lower(texts), pa.array([*_NOBODY, guest], pa.large_string()))
+        return pa.chunked_array([pc.if_else(is_nobody, None, texts).take(coded.indices)])
 
     def signs(self, column: str) -> np.ndarray:
         """By a column of words: -1 for a return, 0 for a sale that was undone, and otherwise 1."""

@@ -31,8 +31,10 @@ def propose(log: Log, per: str) -> Summary:
         measures = [measure_of(log, summary, "latest", name) for name in _others(log, summary)]
         measures = [replace(each, describes=_is_fixed_word(log, each.column, per)) for each in measures]
     elif is_dated:
-        summary = Summary(per, (), when, order, recognition.returns_column(log))
+        summary = Summary(per, (), when, order, recognition.returns_column(log), recognition.guest_key(log, per))
         measures = _of_a_log(log, summary)
+        if amount := with_measures(summary, measures).amount:
+            summary = replace(summary, currency=recognition.main_currency(log, [amount.column, amount.times]))
     else:
         summary = Summary(per, (), when, order)
         measures = [measure_of(log, summary, "rows"), *(_usual(log, summary, name) for name in _others(log, summary))]

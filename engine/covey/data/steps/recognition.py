@@ -9,6 +9,7 @@ import pandas as pd
 from covey.data.cells.values import WORDS, are_whole, as_numbers, type_of
 from covey.data.names import words_of
 from covey.data.roles import is_id_name
+from covey.data.steps.keep import Keep
 from covey.data.steps.lines import RETURN, VOID, Log
 
 _HOLDER = re.compile(
@@ -22,8 +23,9 @@ _NOT_OF_THE_ROW = re.compile(
 _OF_THE_ROW = re.compile(r"order|invoice|purchase|trans|txn|sale|event|visit|bill|paid")
 _PERIOD = re.compile(r"(fiscal |calendar )?(year|yr|month|quarter|week|period|wave|season|time|day|round)")
 _ORDER = re.compile(
-    r"(sales? )?(order|invoice|transaction|trans|txn|receipt|basket|bill|booking|purchase|session|visit|ticket)"
-    r"( ?(id|no|nr|num|number|code|key|ref))?"
+    r"(sales? )?(order|invoice|transaction|trans|txn|receipt|basket|bill|booking|purchase|session|visit|ticket"
+    r"|rechnungs?|bestell(ung)?|auftrags?|beleg|facture|commande|factura|pedido)"
+    r"( ?(id|no|nr|num|number|nummer|code|key|ref))?"
 )
 _QUANTITY = re.compile(r"(.* )?(quantity|qty|units|menge)( (ordered|sold|purchased))?|quantityordered")
 _PRICE = re.compile(r"(unit|item|product|sale|selling|list)? ?(price|preis)( (each|per unit|usd|eur|gbp))?|priceeach")
@@ -31,11 +33,16 @@ _AMOUNT = re.compile(
     r"\b(amount|amt|total|subtotal|revenue|sales|spend|spent|value|paid|payment|turnover|gmv|dollars|betrag|umsatz)\b"
 )
 _NO_AMOUNT = re.compile(r"discount|tax|vat|shipping|freight|fee|refund|unit|quantity|qty|items|points|lifetime|\bid\b")
+_CURRENCY = re.compile(r"((order|invoice|transaction|payment) )?(currency|ccy|währung)( (code|id))?")
+_CONVERTED = re.compile(r"\b(usd|eur|gbp|dollars|base|home|converted)\b")
+_PLACEHOLDER = re.compile(r"0+|1|9{3,}")
+_GUEST_LEAD = 4  # times the lines of the busiest real customer
 _ROWS = 50_000
 _LOOKED_AT_COLUMNS = 200
 _FEWEST_UNITS = 20
 _CLEAR_REPEATS = 0.3  # further rows for each customer
 _SOME_REPEATS = 0.02
+_FEW_BLANKS = 0.05
 _FULL_GRID = 0.6  # the share of all pairs of a unit and a period that a panel has
 
 
@@ -73,6 +80,23 @@ def keys_of(log: Log, per: str) -> pd.Series:
     return log.lines().keys(per).to_pandas()
 
 
+def guest_key(log: Log, per: str) -> str:
+    counts = keys_of(log, per).value_counts()
+    if len(counts) < _FEWEST_UNITS or counts.iloc[0] < _GUEST_LEAD * counts.iloc[1]:
+        return ""
+    key = str(counts.index[0]).removesuffix(".0")
+    return key if _PLACEHOLDER.fullmatch(key) else ""
+
+
+def main_currency(log: Log, amounts: list[str]) -> Keep | None:
+    """If there are several, and the amounts were not converted to one."""
+    frame = log.table.frame
+    column = next((name for name in frame if _CURRENCY.fullmatch(words_of(name))), "")
+    if not column or frame[column].nunique() < 2 or any(_CONVERTED.search(words_of(name)) for name in amounts):
+        return None
+    return Keep(column, (str(frame[column].mode().iloc[0]), ""))
+
+
 def varies_within(log: Log, column: str, by: str) -> float:
     """The share of the rows that differ from the first of their group, among those that are not the first."""
     frame = log.table.frame.iloc[:_ROWS]
@@ -90,7 +114,8 @@ def time_column(log: Log, per: str) -> str:
 
     def rank(name: str) -> tuple[bool, ...]:
         words = words_of(name)
-        return type_of(frame[name]) != "date", bool(_NOT_OF_THE_ROW.search(words)), not _OF_THE_ROW.search(words)
+        is_date, has_blanks = type_of(frame[name]) == "date", bool(frame[name].isna().mean() > _FEW_BLANKS)
+        return not is_date, bool(_NOT_OF_THE_ROW.search(words)), has_blanks, not _OF_THE_ROW.search(words)
 
     return min(names, key=rank, default="")
 
@@ -106,7 +131,7 @@ def is_panel(log: Log, per: str, when: str) -> bool:
 
 def order_column(log: Log, per: str) -> str:
     frame = log.table.frame
-    names = [name for name in frame if name != per and _ORDER.fullmatch(words_of(name))]
+    names = [name for name in frame if name != per and (_ORDER.fullmatch(words_of(name)) or _is_numbered(frame[name]))]
     names = [name for name in names if _may_name_units(frame[name], name, any_number=True)]
     names = [name for name in names if frame[name].iloc[:_ROWS].nunique() > 5 and varies_within(log, name, per) > 0]
     # A transaction may be one line of an order.
@@ -146,6 +171,12 @@ def returns_column(log: Log) -> str:
         if is_a_state and any(RETURN.fullmatch(level) or VOID.fullmatch(level) for level in log.table.levels(name, 12)):
             return name
     return ""
+
+
+def _is_numbered(values: pd.Series) -> bool:
+    """Like #1001."""
+    first = values.iloc[:20].dropna()
+    return type_of(values) in WORDS and len(first) > 0 and all(re.fullmatch(r"#\d+", str(each)) for each in first)
 
 
 def _is_time(values: pd.Series, name: str) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from covey.data.names import words_of
+from covey.data.steps.keep import Keep
 from covey.errors import CoveyError
 from covey.wording import listed
 
@@ -30,8 +31,8 @@ WAYS = {
     "shares": Way("Shares", "The share of the rows with each value of {of}", "level"),
     "curve": Way("Curve", "The mean of {of} in each {when}", "number", needs_order=True),
 }
-_NO_NOUN = re.compile(r"( ?(id|no|nr|num|number|code|key|ref|name|e ?mail|unique|uuid))+$")
-_LONG_FORMS = {"cust": "customer", "acct": "account", "": "customer"}
+_NO_NOUN = re.compile(r"( ?(id|no|nr|num|number|nummer|code|key|ref|name|e ?mail|unique|uuid))+$")
+_LONG_FORMS = {"cust": "customer", "kunde": "customer", "kunden": "customer", "acct": "account", "": "customer"}
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,8 @@ class Summary:
     when: str = ""  # the column of dates or periods
     order: str = ""  # the column that tells orders apart; without one, `when` does
     returns: str = ""  # a column that marks returns and cancellations in words
+    guest: str = ""  # an ID, such as 0, that the shop gives to everyone it does not know
+    currency: Keep | None = None  # of the amounts that count, if the log has several
 
     @property
     def noun(self) -> str:
@@ -77,6 +80,7 @@ class Summary:
     def columns(self) -> list[str]:
         """Of the log."""
         own = [name for each in self.measures for name in (each.column, each.times)]
+        own += [self.currency.column] if self.currency else []
         return list(dict.fromkeys(filter(None, [self.per, self.when, self.order, self.returns, *own])))
 
     def meaning(self, measure: Measure) -> str:

@@ -1,7 +1,7 @@
 """The things that are clustered, and which of them each row of the file belongs to."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,7 @@ from covey.errors import CoveyError
 from covey.wording import counted, listed, plural
 
 _DIGITS = 12  # sums differ beyond these by the order of their terms
+_STRAYS, _FEWEST_DATED = 0.01, 20  # the share of the units that may have a mistyped date, among at least so many
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +43,7 @@ class Units:
     def places(self, lines: Lines) -> np.ndarray:
         """Of a summary. By line: its unit, or -1 for one that has no key or is not kept."""
         assert self.summary
-        keys = lines.keys(self.summary.per).combine_chunks().dictionary_encode()
+        keys = lines.keys(self.summary.per, self.summary.guest).combine_chunks().dictionary_encode()
         places = np.append(self._index.get_indexer(keys.dictionary.to_numpy(zero_copy_only=False)), -1)
         places = places[keys.indices.fill_null(-1).to_numpy()]
         return np.where(lines.pass_all(self.keep), places, -1) if self.keep else places
@@ -64,7 +65,13 @@ def units_of(log: Log, summary: Summary | None, keep: tuple[Keep, ...]) -> Units
     summary.check()
     log.own_names(summary.columns())
     _check_types(log, summary)
+    if summary.currency and summary.currency.column in [each.column for each in keep]:
+        summary = replace(summary, currency=None)
     found = grouped(log, summary, keep)
+    if likely_days := _likely_days(found) if any(WAYS[each.how].needs_dates for each in summary.measures) else None:
+        found = grouped(log, summary, keep, likely_days)
+    notes_of = partial(_notes, log, summary, keep, found)
+    found = found.filter(found["stands"])
     is_kept = found["lines"].to_numpy() > 0
     if not is_kept.any():
         raise CoveyError(f"No row with a value in “{summary.per}” is left to sum up.")
@@ -86,9 +93,21 @@ def units_of(log: Log, summary: Summary | None, keep: tuple[Keep, ...]) -> Units
     frame.attrs["covey_roles"] = roles
     formats = {name: replace(column_of(values).format, unit=units.get(name, "")) for name, values in frame.items()}
     cells = pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata()
-    notes = _notes(log, summary, keep, int(found["lines"].to_numpy().sum()), days)
+    notes = notes_of(days)
+    if likely_days:
+        notes.append(f"A few values of {summary.when} lie far outside that period. They count as blank.")
     table = Table(log.table.name, cells, frame, "Summary", Reading(), notes, formats=formats, noun=summary.noun)
     return Units(log, table, is_kept, keep, summary, keys, days)
+
+
+def _likely_days(found: pa.Table) -> tuple[float, float] | None:
+    """None unless some dates lie outside them. One mistyped year would add itself to everyone's recency."""
+    firsts, lasts = (found[name].drop_null().to_numpy() for name in ("first_day", "last_day"))
+    if len(lasts) < _FEWEST_DATED:
+        return None
+    first, last = np.quantile(firsts, _STRAYS, method="higher"), np.quantile(lasts, 1 - _STRAYS, method="lower")
+    low, high = first - max(last - first, 3650), last + min(max((last - first) / 2, 180), 365)
+    return (low, high) if firsts.min() < low or lasts.max() > high else None
 
 
 def _check_types(log: Log, summary: Summary) -> None:
@@ -136,11 +155,24 @@ def _unit(log: Log, measure: Measure) -> str:
 
 
 def _notes(
-    log: Log, summary: Summary, keep: tuple[Keep, ...], used: int, days: tuple[float, float] | None
+    log: Log, summary: Summary, keep: tuple[Keep, ...], found: pa.Table, days: tuple[float, float] | None
 ) -> list[str]:
+    lines, stands = found["lines"].to_numpy(), found["stands"].to_numpy()
+    used = int(lines[stands].sum())
     period = f", dated {day_of(days[0])} to {day_of(days[1])}" if days else ""
     notes = [f"The {plural(summary.noun)} are summed up from {counted(used, 'row')}{period}."]
-    if left := log.table.whole_rows - used:
-        why = f"no {summary.per}{', or not kept' if keep else ''}"
-        notes.append(f"Set aside {counted(left, 'row')} with {why}.")
+    if left := log.table.whole_rows - int(lines.sum()):
+        guests = f" (or {summary.guest}, which stands for guests)" if summary.guest else ""
+        notes.append(
+            f"Set aside {counted(left, 'row')} with no {summary.per}{guests}{', or not kept' if keep else ''}."
+        )
+    if undone := int((lines[~stands] > 0).sum()):
+        notes.append(
+            f"Set aside the rows of {counted(undone, summary.noun)} whose orders were all cancelled or failed."
+        )
+    if summary.currency:
+        notes.append(
+            f"Currencies cannot be added up, so amounts count only where {summary.currency.in_words()}. "
+            "Convert the others, or keep only the rows of one currency."
+        )
     return notes
