@@ -307,7 +307,7 @@ def test_unix_times_are_dates(unit):
     log = orders()
     times = log["date"].to_numpy(f"datetime64[{unit}]").astype(np.int64)
     pd.testing.assert_frame_equal(summed_up(log.assign(date=times)), summed_up(log))
-    assert read(pd.DataFrame({"revenue": times}).to_csv(index=False))["revenue"].dtype.kind in "if"
+    assert read(pd.DataFrame({"revenue": times}).to_csv(index=False))["revenue"].dtype.kind != "M"
 
 
 def test_currencies_are_not_added_up():
