@@ -11,8 +11,8 @@ from scipy.cluster.hierarchy import linkage
 import covey
 from covey.analysis.criteria import curve_of
 from covey.analysis.sweep import Sweep
-from covey.methods.familiar import cut
 from covey.methods.lloyd import Partition
+from covey.methods.merges import cut
 from covey.metrics.centres import cluster_means
 
 MOST = 8

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from covey.methods.auto.estimator import Auto
     from covey.methods.covering.estimator import CoveringKMeans
     from covey.methods.dbscan import DBSCAN
-    from covey.methods.familiar import HDBSCAN, GaussianMixture, Hierarchical
+    from covey.methods.gaussian_mixture import GaussianMixture
+    from covey.methods.hdbscan import HDBSCAN
+    from covey.methods.hierarchical import Hierarchical
     from covey.methods.kappa.estimator import KappaEnsemble
     from covey.methods.kmeans import KMeans
     from covey.methods.medoids import KMedoids
@@ -61,9 +63,9 @@ _HOMES = {
     "CDBSCAN": "covey.methods.ssmd.rivals",
     "CoveringKMeans": "covey.methods.covering.estimator",
     "DBSCAN": "covey.methods.dbscan",
-    "GaussianMixture": "covey.methods.familiar",
-    "HDBSCAN": "covey.methods.familiar",
-    "Hierarchical": "covey.methods.familiar",
+    "GaussianMixture": "covey.methods.gaussian_mixture",
+    "HDBSCAN": "covey.methods.hdbscan",
+    "Hierarchical": "covey.methods.hierarchical",
     "KMeans": "covey.methods.kmeans",
     "KMedoids": "covey.methods.medoids",
     "KappaEnsemble": "covey.methods.kappa.estimator",

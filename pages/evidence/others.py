@@ -12,7 +12,7 @@ from covey.analysis.comparisons import compare_starts
 from covey.analysis.projection import Projection, project
 from covey.analysis.steering import name_of_row
 from covey.methods.covering.estimator import CoveringKMeans
-from covey.methods.familiar import Hierarchical
+from covey.methods.hierarchical import Hierarchical
 from covey.methods.kappa.estimator import KappaEnsemble
 from covey.plots.how_many import curve_figure
 from covey.plots.methods import BANDS, dendrogram_figure, kappa_heatmap, path_figure

@@ -21,7 +21,7 @@ _NOTICE = (
 @dataclass(frozen=True, kw_only=True)
 class Agreement(Lesson):
     title = "Agreement as evidence"
-    question = "At which k do ten methods agree?"
+    question = "At which k do unlike methods agree?"
     source = Generated(400, 2, 5, 5.5, 2.0, random_state=1)
 
     k: int = parameter(3, "Ask each method for", "The number of clusters (k).", low=2, high=_MOST)
@@ -32,7 +32,7 @@ class Agreement(Lesson):
         model = cast(KappaEnsemble, fit(self.prepared, recipe))
         agreeing, kappa = model.subsets_[self.k - 2].sum(), model.mean_kappas_[self.k - 2]
         answer = (
-            f"At k = {self.k}, {agreeing} of 10 methods (★) agree, with kappa {kappa:.2f}. "
+            f"At k = {self.k}, {agreeing} of {len(model.members_)} methods (★) agree, with kappa {kappa:.2f}. "
             f"Over all k, the ensemble chooses {model.n_clusters_}."
         )
         grid = kappa_heatmap(model, self.k).update_layout(xaxis_visible=False).update_traces(texttemplate="")

@@ -15,6 +15,12 @@ class Sample(NamedTuple):
     of_row: np.ndarray  # each row's own or nearest point
     rows: np.ndarray  # those that were drawn
 
+    def at_unit_scale(self, X: np.ndarray | None = None) -> np.ndarray:
+        """The points, or other rows, centred, and with one scale that gives the sampled cells a variance of 1."""
+        centre = np.average(self.points, axis=0, weights=self.weights)
+        variance = np.average(((self.points - centre) ** 2).mean(axis=1), weights=self.weights)
+        return ((self.points if X is None else X) - centre) / (np.sqrt(variance) or 1)
+
 
 class Graph(NamedTuple):
     points: np.ndarray

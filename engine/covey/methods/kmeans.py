@@ -5,6 +5,9 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
+from scipy.spatial.distance import cdist
+from sklearn.base import TransformerMixin
+from sklearn.utils.validation import check_is_fitted
 
 from covey.data.matrix import affordable_rows, as_matrix, sample_rows
 from covey.errors import CoveyError
@@ -57,7 +60,7 @@ def capped_note(asked: int, found: int) -> list[str]:
 
 
 @dataclass(eq=False, repr=False)
-class KMeans(Steerable, CentreClusterer):
+class KMeans(TransformerMixin, Steerable, CentreClusterer):
     """Cut the rows into `n_clusters` round groups, each row with its nearest centre.
 
     Tries `n_init` starts on a sample of 20,000 rows, and runs the best to convergence on all rows. `init` is
@@ -87,6 +90,15 @@ class KMeans(Steerable, CentreClusterer):
     max_iter: int = 300
     tol: float = 1e-4
     random_state: Any = None
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Each row's distance from each centre."""
+        check_is_fitted(self)
+        return cdist(self._checked(X, reset=False), self.cluster_centers_)
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """Minus the sum of the squared distances from the rows to their nearest centres."""
+        return -float((self.transform(X).min(axis=1) ** 2).sum())
 
     def _survey(self, X: np.ndarray) -> None:
         if self.max_iter < 1 or self.tol < 0:

@@ -5,7 +5,9 @@ from covey.methods.auto.estimator import Auto
 from covey.methods.base import Clusterer
 from covey.methods.covering.estimator import CoveringKMeans
 from covey.methods.dbscan import DBSCAN
-from covey.methods.familiar import HDBSCAN, GaussianMixture, Hierarchical
+from covey.methods.gaussian_mixture import GaussianMixture
+from covey.methods.hdbscan import HDBSCAN
+from covey.methods.hierarchical import Hierarchical
 from covey.methods.kappa.estimator import KappaEnsemble
 from covey.methods.kmeans import KMeans
 from covey.methods.medoids import KMedoids

@@ -12,7 +12,7 @@ from covey.methods.auto.estimator import Auto
 from covey.methods.base import Clusterer
 from covey.methods.covering.estimator import CoveringKMeans
 from covey.methods.dbscan import DBSCAN
-from covey.methods.familiar import Hierarchical
+from covey.methods.hierarchical import Hierarchical
 from covey.methods.kappa.estimator import KappaEnsemble
 from covey.methods.rspce.estimator import RSPCE
 from covey.methods.ssmd.estimator import SSMD

@@ -8,7 +8,7 @@ from scipy.cluster.hierarchy import dendrogram
 
 from covey.analysis.comparisons import LINK_COUNTS
 from covey.methods.covering.steps import Step
-from covey.methods.familiar import Hierarchical
+from covey.methods.hierarchical import Hierarchical
 from covey.methods.kappa.estimator import KappaEnsemble
 from covey.methods.kappa.members import TITLES
 from covey.plots.heatmap import formatted, heatmap

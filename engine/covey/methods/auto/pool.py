@@ -11,10 +11,10 @@ from scipy.sparse import csr_array
 from covey.methods.auto.views import Views, views_of
 from covey.methods.communities import joined_down, louvain, polished, shared_neighbours
 from covey.methods.diagonal import DiagonalMixtures
-from covey.methods.familiar import cut
 from covey.methods.graph import Graph, graph_of_points
 from covey.methods.hills import Hills, dimension_of, hills_of
 from covey.methods.lloyd import Partition
+from covey.methods.merges import cut
 from covey.methods.mixture import Mixtures
 from covey.methods.neighbours import nearest_of
 from covey.methods.ssmd.levels import joined_levels

@@ -9,7 +9,7 @@ from scipy.optimize import linear_sum_assignment
 from covey.errors import CoveyError
 from covey.methods.base import ExemplarClusterer
 from covey.methods.graph import distinct_sample
-from covey.methods.kappa.members import TITLES, member_labels
+from covey.methods.kappa.members import ABSTAINING, PUBLISHED, TITLES, UNLIKE, member_labels
 from covey.methods.kappa.search import quality, search
 from covey.methods.kmeans import most_clusters
 from covey.metrics.agreement import cross_table
@@ -19,11 +19,12 @@ from covey.parameters import parameter
 _ROWS = 1000
 _NEAR_TIE = 0.05
 _TWIN_POWER = 4
+_TIE = 1e-9  # of equally good subsets, the largest wins
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class KappaEnsemble(ExemplarClusterer):
-    """Ten methods cluster the rows at each k. The k where a subset of them agrees best wins, with its consensus.
+    """Several methods cluster the rows at each k. The k where a subset of them agrees best wins, with its consensus.
 
     It tries k from 2 to the root of the rows, on a sample of 1,000. `threshold` and `members` only search the subsets
     again. Fitted, each by `ks_`: `agreements_`, `subsets_`, `qualities_` and `mean_kappas_`. Source: Odebode, Tucker,
@@ -31,7 +32,7 @@ class KappaEnsemble(ExemplarClusterer):
     """
 
     title = "Kappa ensemble"
-    summary = "Picks the k at which ten unlike methods agree best."
+    summary = "Picks the k at which unlike methods agree best."
 
     threshold: float | str = parameter(
         0.8,
@@ -44,7 +45,7 @@ class KappaEnsemble(ExemplarClusterer):
         costly=False,
     )
     members: tuple[str, ...] = parameter(
-        tuple(TITLES), "Members", "The methods that vote.", options=TITLES, costly=False
+        UNLIKE, "Members", "The methods that vote.", options=TITLES, published=PUBLISHED, costly=False
     )
     max_clusters: int = most_clusters(31, rare=True)
     weigh_members: bool = parameter(
@@ -70,10 +71,10 @@ class KappaEnsemble(ExemplarClusterer):
         self.ks_ = np.arange(2, min(self.max_clusters, len(counts), max(2, int(np.sqrt(counts.sum())))) + 1)
         if len(self.ks_):
             labels = member_labels(np.repeat(sample.points, counts, axis=0), range(2, self.ks_[-1] + 1), random)
-            self._labels, self._agreements = (
-                labels[:, :, counts.cumsum() - 1],
-                np.array([agreement_matrix(each) for each in labels]),
-            )
+            self._labels = labels[:, :, counts.cumsum() - 1]
+            votes = (labels.max(axis=2) + 1 == self.ks_[:, None]) | ~np.isin(list(TITLES), ABSTAINING)
+            counted = (votes[:, :, None] & votes[:, None, :]) | np.eye(len(TITLES), dtype=bool)
+            self._agreements = np.array([agreement_matrix(each) for each in labels]) * counted
 
     def _conclude(self, X: np.ndarray) -> None:
         self.members_ = [name for name in TITLES if name in self.members]
@@ -109,7 +110,7 @@ class KappaEnsemble(ExemplarClusterer):
         pairs = kappas[np.triu_indices(len(kappas), 1)]
         threshold = getattr(np, self.threshold)(pairs) if isinstance(self.threshold, str) else self.threshold
         gains = (kappas - threshold) * np.outer(weights, weights)
-        subset = search(gains)
+        subset = search(gains + _TIE)
         return subset, quality(gains, subset), quality(kappas, subset) / (subset.sum() * (subset.sum() - 1) / 2)
 
 

@@ -1,4 +1,4 @@
-"""The ten members. Each gives a labelling for every k."""
+"""The members. Each gives a labelling for every k."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,14 +6,17 @@ from itertools import islice
 
 import numpy as np
 from scipy.cluster.hierarchy import linkage
+from scipy.linalg import eigh
 from scipy.spatial.distance import cdist, squareform
+from sklearn.preprocessing import normalize
 
 from covey.kernels.transfers import transfer_rows
-from covey.methods.familiar import cut
-from covey.methods.graph import distinct_sample, graph_of
+from covey.methods.graph import Graph, distinct_sample, graph_of
 from covey.methods.hills import dimension_of, hills_of
 from covey.methods.lloyd import lloyd, nearest, plus_plus
 from covey.methods.medoids import clara, pam
+from covey.methods.merges import cut, linkage_of, ward_edges
+from covey.methods.mixture import Mixtures
 from covey.methods.starts import random_rows
 from covey.methods.xmeans import xmeans_path
 from covey.metrics.centres import cluster_means
@@ -30,7 +33,17 @@ TITLES = {
     "complete": "Complete linkage",
     "average": "Average linkage",
     "dbscan": "DBSCAN",
+    "ward": "Ward",
+    "mixture": "Gaussian mixture",
+    "spectral": "Spectral",
+    "fine": "Fine density",
+    "coarse": "Coarse density",
 }
+PUBLISHED = tuple(TITLES)[:10]
+UNLIKE = ("hartigan", "average", "ward", "mixture", "spectral", "fine", "coarse")
+ABSTAINING = ("fine", "coarse")  # at a k that they cannot reach
+_MIXTURE_COLUMNS = 10
+_NEIGHBOURS = 10
 _STARTS = 2
 
 
@@ -39,10 +52,9 @@ def member_labels(X: np.ndarray, ks: range, random: np.random.Generator) -> np.n
     distances = cdist(X, X)
 
     def transfers(exact: bool, k: int, random: np.random.Generator) -> np.ndarray:
-        start = min((lloyd(X, plus_plus(X, k, random), 2) for _ in range(_STARTS)), key=lambda fit: fit.inertia)
-        sizes = np.bincount(start.labels)
-        transfer_rows(X, cluster_means(X, start.labels, sizes), start.labels, exact)
-        return start.labels
+        labels = _start(X, k, random, 2)
+        transfer_rows(X, cluster_means(X, labels, np.bincount(labels)), labels, exact)
+        return labels
 
     def per_k(fit: Callable[[int, np.random.Generator], np.ndarray]) -> Callable[..., list[np.ndarray]]:
         return lambda random: [fit(k, random) for k in ks]
@@ -55,11 +67,27 @@ def member_labels(X: np.ndarray, ks: range, random: np.random.Generator) -> np.n
         path = [fit.labels for fit, _ in islice(xmeans_path(X), ks[-1])]
         return [path[min(k, len(path)) - 1] for k in ks]
 
-    def by_density(random: np.random.Generator) -> list[np.ndarray]:
+    def by_density(count: int, adjacent: int, random: np.random.Generator) -> list[np.ndarray]:
         sample = distinct_sample(X, len(X), random)
-        graph = graph_of(sample, 10)
-        hills = hills_of(graph, 10, 8, dimension_of(graph)).connected(graph)
+        graph = graph_of(sample, count)
+        hills = hills_of(graph, count, adjacent, dimension_of(graph)).connected(graph)
         return [hills.cut(k)[sample.of_row] for k in ks]
+
+    def by_ward(random: np.random.Generator) -> list[np.ndarray]:
+        merges = linkage_of(ward_edges(X, np.ones(len(X))), np.ones(len(X)))
+        return [cut(merges, k) for k in ks]
+
+    def mixed(random: np.random.Generator) -> list[np.ndarray]:
+        from sklearn.decomposition import PCA  # slow to import
+
+        is_wide = X.shape[1] > _MIXTURE_COLUMNS
+        mixtures = Mixtures(PCA(min(_MIXTURE_COLUMNS, len(X)), random_state=0).fit_transform(X) if is_wide else X)
+        return [np.unique(mixtures.fit(_start(X, k, random)).labels, return_inverse=True)[1] for k in ks]
+
+    def spectral(random: np.random.Generator) -> list[np.ndarray]:
+        sample = distinct_sample(X, len(X), random)
+        axes = _spectral_axes(graph_of(sample, _NEIGHBOURS), ks[-1])
+        return [_start(normalize(axes[:, :k]), k, random)[sample.of_row] for k in ks]
 
     members: dict[str, Callable[..., list[np.ndarray]]] = {
         "macqueen": per_k(partial(transfers, False)),
@@ -71,8 +99,28 @@ def member_labels(X: np.ndarray, ks: range, random: np.random.Generator) -> np.n
         "clara": per_k(lambda k, random: nearest(X, X[clara(X, distances, k, random)])),
         "complete": partial(linked, "complete"),
         "average": partial(linked, "average"),
-        "dbscan": by_density,
+        "dbscan": partial(by_density, 10, 8),
+        "ward": by_ward,
+        "mixture": mixed,
+        "spectral": spectral,
+        "fine": partial(by_density, 10, 8),
+        "coarse": partial(by_density, 30, 15),
     }
     tasks = list(zip(TITLES, random.spawn(len(TITLES)), strict=True))
     found = parallel_map(lambda task: members[task[0]](task[1]), tasks, "Running the members")
     return np.array(found, np.int32).swapaxes(0, 1)
+
+
+def _start(X: np.ndarray, k: int, random: np.random.Generator, rounds: int = 20) -> np.ndarray:
+    fits = (lloyd(X, plus_plus(X, k, random), rounds) for _ in range(_STARTS))
+    return min(fits, key=lambda fit: fit.inertia).labels
+
+
+def _spectral_axes(graph: Graph, count: int) -> np.ndarray:
+    """The leading eigenvectors of the neighbour graph, as in Ng, Jordan and Weiss (2002)."""
+    size = len(graph.points)
+    affinity = np.zeros((size, size))
+    affinity[np.arange(size)[:, None], graph.near] = 1
+    affinity += affinity.T
+    roots = np.sqrt(affinity.sum(axis=1))
+    return eigh(affinity / np.outer(roots, roots), subset_by_index=(size - count, size - 1))[1][:, ::-1]
