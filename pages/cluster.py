@@ -16,7 +16,7 @@ from covey.metrics.centres import mean_radii
 from covey.plots.scatter import balls_trace, centres_trace
 from covey.plots.style import Trace
 from covey.wording import figure
-from pages.evidence import EVIDENCE, auto, density
+from pages.evidence import auto, density, evidence_of
 from pages.server.workspace import Shown
 from pages.widgets.actions import act_button, current_work
 from pages.widgets.controls import choice, lazy_tabs, plain_table
@@ -46,7 +46,7 @@ def page() -> None:
         with column:
             auto.runners_up(shown, projection)
     scatter_caption(prepared, projection)
-    evidence = EVIDENCE.get(shown.result.recipe.method, {})
+    evidence = evidence_of(shown.result)
     tabs = {"Clusters": partial(_clusters, shown), "Scores": partial(_scores, shown)}
     lazy_tabs("cluster tab", tabs | {title: partial(draw, shown, projection) for title, draw in evidence.items()})
 

@@ -53,6 +53,19 @@ def test_the_kappa_threshold_only_searches_again(monkeypatch):
     assert model.adjust(FOUR, threshold="median", members=("pam", "lloyd", "average")).agreements_.shape[1:] == (3, 3)
 
 
+def test_identical_members_all_agree():
+    X = np.repeat([[0.0, 0], [50, 0]], 20, axis=0) + np.random.default_rng(0).normal(size=(40, 2))
+    model = KappaEnsemble.as_published(max_clusters=2, random_state=0).fit(X)
+    assert model.support_sentence().startswith("10 of 10 methods agree")
+
+
+def test_unlike_members_count_bands():
+    along = np.random.default_rng(0).uniform(0, 30, 600)
+    X = np.column_stack([along, np.repeat([0, 4, 8], 200) + np.random.default_rng(1).normal(0, 0.2, 600)])
+    model = KappaEnsemble(random_state=0).fit(X)
+    assert (model.labels_.reshape(3, 200) == model.labels_[::200, None]).all() and model.n_clusters_ == 3
+
+
 def test_covers_by_hand():
     covers = cover(Blocks.of(X := np.array([[0.0], [4], [5], [6], [20]])))
     assert covers.labels_of(X).tolist() == [1, 0, 0, 0, 2]

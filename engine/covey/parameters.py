@@ -21,6 +21,7 @@ class Parameter:
     step: float = 1
     open_ended: bool = False  # the library and the command line may go past `high`
     counts_rows: bool = False  # the slider ends at the table's rows
+    share_of_rows: float = 1  # or at this share of them
     options: dict[str, str] = field(default_factory=dict)  # values with their titles
     or_number: bool = False  # a number in the range may stand in for an option
     zero: str = ""  # the title of 0, where it means "choose for me"

@@ -17,7 +17,7 @@ from pages.widgets.controls import control, named, parameter_control
 def method_controls(prepared: Prepared) -> None:
     recipe = current_work().recipe
     method = METHODS[recipe.method]
-    titles = {name: each.title for name, each in METHODS.items()}
+    titles = {name: ": ".join(filter(None, [each.title, each.purpose])) for name, each in METHODS.items()}
     control(st.selectbox, "Method", "method", recipe.method, use_method, **named(titles))
     st.caption(method.summary)
     declared, published = parameters_of(method), published_settings(method)
@@ -63,7 +63,8 @@ def _setting_control(name: str, declared: Parameter, prepared: Prepared) -> None
         act(Work.change_settings, **{name: new})
 
     if declared.counts_rows:
-        declared = replace(declared, high=max(declared.low + declared.step, min(declared.high, len(prepared.X))))
+        rows = int(len(prepared.X) * declared.share_of_rows)
+        declared = replace(declared, high=max(declared.low + declared.step, min(declared.high, rows)))
     radii = [float(f"{prepared.radius * 2 ** (step / 6):.2g}") for step in range(-18, 31) if declared.is_distance]
     parameter_control(declared, f"{recipe.method}-{name}", value, store, [0.0, *radii] if radii else None)
     if radii:

@@ -1,6 +1,7 @@
 """Start the dashboard, and use it as a person would."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -101,7 +102,7 @@ class Visitor:
         ).click()
         self.page.keyboard.press("Control+a")
         self.page.keyboard.type(option)
-        self.page.get_by_role("option", name=option, exact=True).click()
+        self.page.get_by_role("option", name=re.compile(f"^{re.escape(option)}(: .*)?$")).first.click()
         self.settle()
 
     def slide(self, label, steps, settle=True):

@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 from driver import Visitor
 from helpers import SAMPLES
@@ -69,3 +70,15 @@ def test_a_long_fit_shows_progress_and_stops(visitor):
     visitor.press("Cancel")
     expect(visitor.page.get_by_role("slider", name="Rows per block")).to_have_value("5000")
     expect(visitor.headline).to_have_text(answer)
+
+
+def test_evidence_gives_way_while_kmeans_stands_in(visitor, tmp_path):
+    random = np.random.default_rng(0)
+    related = random.normal(size=(600, 1)) + random.normal(0, 0.5, (600, 4))
+    pd.DataFrame(related, columns=list("abcd")).to_csv(tmp_path / "related.csv", index=False)
+    visitor.upload(tmp_path / "related.csv")
+    visitor.go("Cluster")
+    visitor.select("Method", "RSPCE")
+    expect(visitor.page.get_by_role("tab")).to_have_text(["Clusters", "Scores", "Why k-means"])
+    visitor.slide("Number of blocks", 1)
+    visitor.tab("Balls of every block")

@@ -39,6 +39,7 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):
 
     title: ClassVar[str]
     summary: ClassVar[str]  # for the method picker
+    purpose: ClassVar[str] = ""  # a few words beside a title that says nothing to a newcomer
     finds_k: ClassVar[bool] = True
     uses_blocks: ClassVar[bool] = False  # whether `fit_blocks` does more than fit the sample
     random_state: Any

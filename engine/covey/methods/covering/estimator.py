@@ -33,7 +33,11 @@ class CoveringKMeans(CentreClusterer):
     """
 
     title = "Covering k-means"
-    summary = "k-means that finds its own start and its own k, by covering, splitting and merging."
+    purpose = "finds its own k"
+    summary = (
+        "k-means that finds its own start and its own k, by covering, splitting and merging. "
+        "The tabs below the chart replay those steps."
+    )
     uses_blocks = True
 
     n_clusters: int = optional_cluster_count()

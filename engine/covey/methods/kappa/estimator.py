@@ -32,7 +32,11 @@ class KappaEnsemble(ExemplarClusterer):
     """
 
     title = "Kappa ensemble"
-    summary = "Picks the k at which unlike methods agree best."
+    purpose = "methods vote on k"
+    summary = (
+        "Picks the number of clusters at which unlike methods agree best. "
+        "The tabs below the chart show which agree with which, at every number."
+    )
 
     threshold: float | str = parameter(
         0.8,

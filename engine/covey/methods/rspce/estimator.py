@@ -8,7 +8,7 @@ import numpy as np
 from covey.methods.base import CentreClusterer
 from covey.methods.lloyd import lloyd
 from covey.methods.rspce.balls import Balls, Ensemble, balls_of, merge_balls
-from covey.methods.rspce.blocks import draw_blocks
+from covey.methods.rspce.blocks import LARGEST_SHARE, draw_blocks
 from covey.methods.rspce.inice import cluster_block
 from covey.parameters import parameter
 from covey.threads import parallel_map
@@ -28,7 +28,11 @@ class RSPCE(CentreClusterer):
     """
 
     title = "RSPCE"
-    summary = "Finds the number of clusters by a vote of random samples. Best for round groups, at any size."
+    purpose = "samples vote on k"
+    summary = (
+        "Finds the number of clusters by a vote of random samples. Best for round groups, at any size. "
+        "The tabs below the chart show each sample's clusters as balls, and its vote."
+    )
     uses_blocks = True
 
     block_size: int = parameter(
@@ -39,6 +43,7 @@ class RSPCE(CentreClusterer):
         high=20_000,
         step=10,
         counts_rows=True,
+        share_of_rows=LARGEST_SHARE,
         published=5000,
     )
     n_blocks: int = parameter(

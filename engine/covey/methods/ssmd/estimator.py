@@ -49,7 +49,11 @@ class SSMD(Steerable, GraphClusterer):
     """
 
     title = "SSMD"
-    summary = "Groups of any shape and of unlike densities. Follows your links."
+    purpose = "any shape, with links"
+    summary = (
+        "Groups of any shape and of unlike densities. Follows your links. "
+        "The tabs below the chart show the levels of density that it found."
+    )
 
     min_samples: int = min_points(10)
     level_threshold: float = parameter(
