@@ -10,6 +10,7 @@ from scipy.linalg import eigh
 from scipy.spatial.distance import cdist, squareform
 from sklearn.preprocessing import normalize
 
+from covey.data.matrix import rounding_steps
 from covey.kernels.transfers import transfer_rows
 from covey.methods.graph import Graph, distinct_sample, graph_of
 from covey.methods.hills import dimension_of, hills_of
@@ -50,6 +51,9 @@ _STARTS = 2
 def member_labels(X: np.ndarray, ks: range, random: np.random.Generator) -> np.ndarray:
     """By k, member and row."""
     distances = cdist(X, X)
+    *randoms, for_dither = random.spawn(len(TITLES) + 1)
+    # Neighbours would see an island at each level of a category or a count.
+    dithered = X + rounding_steps(X) * for_dither.uniform(-0.5, 0.5, X.shape)
 
     def transfers(exact: bool, k: int, random: np.random.Generator) -> np.ndarray:
         labels = _start(X, k, random, 2)
@@ -67,7 +71,7 @@ def member_labels(X: np.ndarray, ks: range, random: np.random.Generator) -> np.n
         path = [fit.labels for fit, _ in islice(xmeans_path(X), ks[-1])]
         return [path[min(k, len(path)) - 1] for k in ks]
 
-    def by_density(count: int, adjacent: int, random: np.random.Generator) -> list[np.ndarray]:
+    def by_density(X: np.ndarray, count: int, adjacent: int, random: np.random.Generator) -> list[np.ndarray]:
         sample = distinct_sample(X, len(X), random)
         graph = graph_of(sample, count)
         hills = hills_of(graph, count, adjacent, dimension_of(graph)).connected(graph)
@@ -85,7 +89,7 @@ def member_labels(X: np.ndarray, ks: range, random: np.random.Generator) -> np.n
         return [np.unique(mixtures.fit(_start(X, k, random)).labels, return_inverse=True)[1] for k in ks]
 
     def spectral(random: np.random.Generator) -> list[np.ndarray]:
-        sample = distinct_sample(X, len(X), random)
+        sample = distinct_sample(dithered, len(X), random)
         axes = _spectral_axes(graph_of(sample, _NEIGHBOURS), ks[-1])
         return [_start(normalize(axes[:, :k]), k, random)[sample.of_row] for k in ks]
 
@@ -99,14 +103,14 @@ def member_labels(X: np.ndarray, ks: range, random: np.random.Generator) -> np.n
         "clara": per_k(lambda k, random: nearest(X, X[clara(X, distances, k, random)])),
         "complete": partial(linked, "complete"),
         "average": partial(linked, "average"),
-        "dbscan": partial(by_density, 10, 8),
+        "dbscan": partial(by_density, X, 10, 8),
         "ward": by_ward,
         "mixture": mixed,
         "spectral": spectral,
-        "fine": partial(by_density, 10, 8),
-        "coarse": partial(by_density, 30, 15),
+        "fine": partial(by_density, dithered, 10, 8),
+        "coarse": partial(by_density, dithered, 30, 15),
     }
-    tasks = list(zip(TITLES, random.spawn(len(TITLES)), strict=True))
+    tasks = list(zip(TITLES, randoms, strict=True))
     found = parallel_map(lambda task: members[task[0]](task[1]), tasks, "Running the members")
     return np.array(found, np.int32).swapaxes(0, 1)
 
