@@ -10,6 +10,7 @@ from measure import header, race, race_header, row, seconds
 import covey
 from covey.analysis.criteria import curve_of
 from covey.analysis.sweep import sweep
+from covey.methods.kappa.members import PUBLISHED, UNLIKE
 
 TABLE_3 = (
     "Mixture BIC",
@@ -50,7 +51,7 @@ def kappa(sets):
         third.append([*(choice(name, swept) for name in TABLE_3), model.n_clusters_])
         fourth.append(
             [
-                model.adjust(each.X, threshold=t, weigh_members=w).n_clusters_
+                model.adjust(each.X, threshold=t, weigh_members=w, members=UNLIKE if w else PUBLISHED).n_clusters_
                 for w, t in product((True, False), TABLE_4.values())
             ]
         )

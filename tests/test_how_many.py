@@ -66,6 +66,12 @@ def test_unlike_members_count_bands():
     assert (model.labels_.reshape(3, 200) == model.labels_[::200, None]).all() and model.n_clusters_ == 3
 
 
+def test_the_levels_of_a_rating_are_no_clusters_to_the_ensemble():
+    random = np.random.default_rng(0)
+    X = np.column_stack([np.repeat([0, 4, 8], 300) + random.normal(0, 0.3, 900), random.integers(3, size=900) * 0.5])
+    assert KappaEnsemble(random_state=0).fit(X).n_clusters_ == 3
+
+
 def test_covers_by_hand():
     covers = cover(Blocks.of(X := np.array([[0.0], [4], [5], [6], [20]])))
     assert covers.labels_of(X).tolist() == [1, 0, 0, 0, 2]

@@ -74,10 +74,8 @@ def test_a_long_fit_shows_progress_and_stops(visitor):
 
 def test_evidence_gives_way_while_kmeans_stands_in(visitor, tmp_path):
     random = np.random.default_rng(0)
-    related = random.normal(size=(600, 1)) + random.normal(0, 0.5, (600, 4))
-    pd.DataFrame(related, columns=list("abcd")).assign(churn=related[:, 0] > 1).to_csv(
-        tmp_path / "related.csv", index=False
-    )
+    related = np.exp(random.normal(size=(600, 1)) + random.normal(0, 0.5, (600, 4)))
+    pd.DataFrame(related, columns=["age", "income", "spend", "visits"]).to_csv(tmp_path / "related.csv", index=False)
     visitor.upload(tmp_path / "related.csv")
     visitor.go("Cluster")
     visitor.select("Method", "RSPCE")
