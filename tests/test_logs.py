@@ -324,3 +324,16 @@ def test_currencies_are_not_added_up():
 def test_two_orders_on_one_day_are_two(name, prefix):
     log = pd.concat([orders(), orders()]).assign(**{name: [f"{prefix}{1000 + n}" for n in range(240)]})
     assert set(summed_up(log)["Orders"]) == {6}
+
+
+def test_a_status_on_an_orders_first_line_holds_for_all():
+    firsts = orders().assign(order=range(120), status=["refunded"] + ["paid"] * 119)
+    log = pd.concat([firsts, firsts.assign(status=None, amount=5.0)]).sort_values("order", kind="stable")
+    assert summed_up(log)[["Orders", "Total spend"]].to_numpy().tolist() == [[2, 30]] + [[3, 45]] * 39
+
+
+def test_excels_day_numbers_are_dates_where_the_name_says_so():
+    log = orders()
+    days = (pd.to_datetime(log["date"]) - pd.Timestamp("1899-12-30")).dt.days
+    pd.testing.assert_frame_equal(summed_up(log.assign(date=days)), summed_up(log))
+    assert read(pd.DataFrame({"Sales to date": days}).to_csv(index=False))["Sales to date"].dtype.kind != "M"

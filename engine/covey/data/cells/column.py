@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from covey.data.cells.clock import is_clock, read_clock
-from covey.data.cells.dates import are_compact_dates, are_unix_times, is_date, numbered_dates, read_dates
+from covey.data.cells.dates import are_compact_dates, count_moments, is_date, numbered_dates, read_dates
 from covey.data.cells.degrees import are_degrees, has_hemisphere, with_degrees
 from covey.data.cells.formats import CellFormat, Column, column_of, filled_shapes, plain_numbers, read_as, unpacked
 from covey.data.cells.lists import are_ticked_codes, are_vectors, read_vectors
@@ -36,7 +36,10 @@ _READABLE = 0.8  # the share of filled cells that makes a column numbers or date
 _CODE = r"^(0\d+(\.\d+)?|\d{16,})$"
 _LETTERED_CODE = r"^[A-Z]{1,3}-?\d{4,}$"  # the credit note C536642 among invoice numbers
 _LIKE_A_POWER = re.compile(r"\d+E\d+")  # programs write 1E+05
-_MOMENT = re.compile(r"\b(timestamp|ts|epoch|unix|date|datetime|created|updated)\b| at$|^((event|order) )?time$")
+_MOMENT = re.compile(
+    r"\b(timestamp|ts|epoch|unix|datetime|created|updated)\b|(?<!\bto )\bdate\b| at$|^((event|order) )?time$"
+)
+_DATE = re.compile(r"(?<!\bto )\bdate$")  # not sales to date
 _TAKES_HOURS = re.compile(r"\b(hours?|hrs?|hh|sleep|bed|shift|work|worked|office|flight|travel|journey|screen|stay)\b")
 
 
@@ -67,7 +70,7 @@ def read_column(
         return column_of(pd.Series(numbered_dates(as_numbers(column.values))))
     if column.format.type in ("number", *WORDS) and _MOMENT.search(words_of(name)):  # 16 digits were read as a code
         numbers = as_numbers(read_as(cells, CellFormat("number")).values)
-        if are_unix_times(numbers):
+        if count_moments(numbers, with_excel=bool(_DATE.search(words_of(name)))):
             return column_of(pd.Series(numbered_dates(numbers)))
     return column
 

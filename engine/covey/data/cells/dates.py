@@ -1,6 +1,7 @@
 """Dates as people write them."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -45,6 +46,7 @@ _PATTERNS = [
 _COMPACT_RANGE = (1900_01_01, 2099_12_31)
 _UNIX_RANGE = (631_152_000, 2_524_608_000)  # 1990 to 2049
 _UNIX_SCALES = (1, 1e3, 1e6, 1e9)
+_EXCEL_DAY_OF_1970 = 25_569
 _CENTURY_TURNS = 50  # two-digit years from here on are 19xx
 
 
@@ -94,20 +96,27 @@ def compact_dates(numbers: np.ndarray) -> np.ndarray:
 
 
 def numbered_dates(numbers: np.ndarray) -> np.ndarray:
-    """Numbers like 19970101, and Unix times in seconds or in their thousandths, millionths or billionths."""
+    """Numbers like 19970101, Excel's counts of days, and Unix times from seconds down to nanoseconds."""
     dates = compact_dates(numbers)
-    for per_second in _UNIX_SCALES:
-        is_unix = _is_unix(numbers / per_second)
-        dates[is_unix] = (numbers[is_unix] // per_second).astype(np.int64).astype("datetime64[s]")
+    for seconds in _unix_readings(numbers, with_excel=True):
+        is_likely = _is_likely(seconds)
+        dates[is_likely] = seconds[is_likely].astype(np.int64).astype("datetime64[s]")
     return dates
 
 
-def are_unix_times(numbers: np.ndarray) -> bool:
+def count_moments(numbers: np.ndarray, with_excel: bool) -> bool:
     known = numbers[~np.isnan(numbers) & (numbers != 0)]
-    return len(known) > 0 and any(_is_unix(known / per_second).all() for per_second in _UNIX_SCALES)
+    return len(known) > 0 and any(_is_likely(seconds).all() for seconds in _unix_readings(known, with_excel))
 
 
-def _is_unix(seconds: np.ndarray) -> np.ndarray:
+def _unix_readings(numbers: np.ndarray, with_excel: bool) -> Iterator[np.ndarray]:
+    """In seconds, for each way that the numbers may count time. No number is likely in two of them."""
+    yield from (numbers / per_second for per_second in _UNIX_SCALES)
+    if with_excel:
+        yield np.rint((numbers - _EXCEL_DAY_OF_1970) * 86_400)
+
+
+def _is_likely(seconds: np.ndarray) -> np.ndarray:
     return (seconds >= _UNIX_RANGE[0]) & (seconds < _UNIX_RANGE[1])
 
 

@@ -168,17 +168,22 @@ class _Shape(Aspect):
         return points.mean(axis=1).to_numpy()
 
 
+def _span(name: str) -> str:
+    """Makes "Sales 2020 to 2024" of "Sales 2020 to Sales 2024"."""
+    return re.sub(r"^(.+ )(\S+ to )\1", r"\1\2", name)
+
+
 class _Level(Amounts):
     def trait(self, lead: float, group: np.ndarray, numbers: np.ndarray) -> Trait:
         height = self.notation.adjectives[lead > 0]
         return (
             super()
             .trait(lead, group, numbers)
-            ._replace(phrase=f"{height} over {self.name}", brief=f"{height} {self._what}")
+            ._replace(phrase=f"{height} over {_span(self.name)}", brief=f"{height} {self._what}")
         )
 
     def in_the_middle(self, trait: Trait) -> Trait:
-        return trait._replace(phrase=f"mid over {self.name}", brief=f"mid {self._what}")
+        return trait._replace(phrase=f"mid over {_span(self.name)}", brief=f"mid {self._what}")
 
     @property
     def _what(self) -> str:
@@ -189,11 +194,11 @@ class _Level(Amounts):
 
 class _Stretch(Amounts):
     def trait(self, lead: float, group: np.ndarray, numbers: np.ndarray) -> Trait:
-        brief = f"{'higher' if lead > 0 else 'lower'} at {self.name}"
+        brief = f"{'higher' if lead > 0 else 'lower'} at {_span(self.name)}"
         return super().trait(lead, group, numbers)._replace(phrase=f"{brief}, for its level", brief=brief)
 
     def in_the_middle(self, trait: Trait) -> Trait:
-        return trait._replace(phrase=f"mid at {self.name}, for its level", brief=f"mid at {self.name}")
+        return trait._replace(phrase=f"mid at {_span(self.name)}, for its level", brief=f"mid at {_span(self.name)}")
 
     def typical(self, group: np.ndarray, numbers: np.ndarray) -> str:
         difference = float(np.median(group))

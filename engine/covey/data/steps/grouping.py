@@ -102,7 +102,7 @@ def _numbered_lines(
         is_dropped = None if is_kept.all() else ~is_kept
         times = _times(lines, summary.when)
         amounts_of = cache(partial(_amounts, lines, summary))
-        signs = lines.signs(summary.returns) if summary.returns else np.ones(len(lines), np.int8)
+        signs = lines.signs(summary.returns, summary.order) if summary.returns else np.ones(len(lines), np.int8)
         stands = signs != 0
         if summary.amount:
             signs = np.where(amounts_of(summary.amount.column, summary.amount.times, True) < 0, -1, signs)
@@ -159,9 +159,10 @@ def _amounts(lines: Lines, summary: Summary, column: str, times: str, is_summed:
             price = np.where(numbers < 0, np.abs(price), price)
         numbers = numbers * price
     if summary.currency and summary.amount and (column, times) == (summary.amount.column, summary.amount.times):
-        numbers = np.where(lines.pass_all([summary.currency]), numbers, np.nan)
+        counts = summary.currency.passes(lines.of_the_order(summary.currency.column, summary.order))
+        numbers = np.where(counts, numbers, np.nan)
     if summary.returns and is_summed:
-        signs = lines.signs(summary.returns)
+        signs = lines.signs(summary.returns, summary.order)
         numbers = np.where(signs < 0, -np.abs(numbers), np.where((signs == 0) & (numbers > 0), 0, numbers))
     return numbers
 

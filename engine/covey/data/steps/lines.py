@@ -105,9 +105,16 @@ class Lines:
         is_nobody = pc.is_in(pc.utf8_lower(texts), pa.array([*_NOBODY, guest], pa.large_string()))
         return pa.chunked_array([pc.if_else(is_nobody, None, texts).take(coded.indices)])
 
-    def signs(self, column: str) -> np.ndarray:
+    def of_the_order(self, column: str, order: str) -> pd.Series:
+        """Some shops write what holds for a whole order on its first line only."""
+        values = self.values(column)
+        if not order or not values.hasnans:
+            return values
+        return values.fillna(values.groupby(self.keys(order).to_numpy()).ffill())
+
+    def signs(self, column: str, order: str) -> np.ndarray:
         """By a column of words: -1 for a return, 0 for a sale that was undone, and otherwise 1."""
-        codes, levels = levels_of(self.values(column))
+        codes, levels = levels_of(self.of_the_order(column, order))
         return np.array([-1 if RETURN.fullmatch(each) else 0 if VOID.fullmatch(each) else 1 for each in levels])[codes]
 
     def pass_all(self, keep: Iterable[Keep]) -> np.ndarray:
