@@ -59,11 +59,15 @@ def test_building_a_tree_can_be_cancelled(model):
         model.fit(blobs(0, 6000))
 
 
-def test_a_mixtures_probabilities_are_scikit_learns():
-    X = np.random.default_rng(0).normal(size=(900, 2)) * 50 + np.repeat([[0, 0], [250, 0]], [300, 600], axis=0)
-    model = covey.GaussianMixture(2, random_state=0).fit(X)
-    peer = mixture.GaussianMixture(2, means_init=[[250, 0], [0, 0]], random_state=0).fit(X)
-    assert model.predict_proba(X) == pytest.approx(peer.predict_proba(X), abs=0.05)
+@pytest.mark.parametrize("shape", ["full", "tied", "diag", "spherical"])
+def test_a_mixtures_probabilities_are_scikit_learns(shape):
+    noise = np.random.default_rng(0).normal(size=(900, 2))
+    X = np.vstack([noise[:300] @ [[50, 30], [0, 20]], noise[300:] * [40, 70] + [230, 0]])
+    model = covey.GaussianMixture(2, covariance_type=shape, random_state=0).fit(X)
+    peer = mixture.GaussianMixture(
+        2, covariance_type=shape, means_init=[[230, 0], [0, 0]], tol=1e-6, random_state=0
+    ).fit(X)
+    assert np.abs(model.predict_proba(X) - peer.predict_proba(X)).mean() < 0.002
     assert (model.predict_proba(X).argmax(axis=1) == model.labels_).all()
 
 

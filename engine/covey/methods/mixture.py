@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from covey.data.matrix import rounding_steps
-from covey.kernels.lanes import LANES
-from covey.kernels.mixture import fit_mixture
+from covey.kernels.mixture import as_columns, fit_mixture
 from covey.progress import checkpoint
 
 _FLOOR = 1e-4  # of the mean variance
@@ -26,8 +25,7 @@ class Mixtures:
         variance = X.var(axis=0).mean() or 1
         X = (X - X.mean(axis=0)) / np.sqrt(variance)
         self._rows = len(X)
-        self._columns = np.zeros((X.shape[1], -(-len(X) // LANES) * LANES))
-        self._columns[:, : len(X)] = X.T
+        self._columns = as_columns(X)
         identity = np.eye(X.shape[1])
         rounding = identity * np.mean(rounding_steps(X) ** 2) / 6 if rounding is None else rounding / variance
         self._floor = _FLOOR * identity + rounding
