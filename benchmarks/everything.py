@@ -31,11 +31,11 @@ from covey.analysis.recipe import Recipe
 from covey.analysis.run import prepare, run
 from covey.analysis.work import Work
 from covey.data.sources import File
-from covey.export.labels import write_labels
 from covey.export.project import write_project
 from covey.export.report import write_report
 from covey.methods.registry import METHODS
 from covey.progress import Cancelled, Watch, watching
+from covey.scale.whole import Output, write_answer
 
 SIZES = (1000, 100_000, 1_000_000)
 PATIENCE = 20  # seconds
@@ -75,7 +75,7 @@ def library_cells(kind, rows):
     works |= {view: partial(project, prepared, view) for view in ("pca", "neighbours")}
     works |= {"explain": lambda: explain(result), "stability": lambda: stability_of(result)}
     works |= {
-        each: partial(write_labels, prepared.table, labels, io.BytesIO(), each) for each in ("csv", "parquet", "xlsx")
+        each: partial(write_answer, answer, None, Output(io.BytesIO(), each)) for each in ("csv", "parquet", "xlsx")
     }
     works |= {
         "report": lambda: write_report(answer, io.BytesIO()),
@@ -95,7 +95,7 @@ def library(cases):
 def twins(cases):
     race_header()
     for kind, rows in cases:
-        if kind == "wide" and rows > 500_000:
+        if kind == "log" or (kind == "wide" and rows > 500_000):
             continue
         X = covey.Prepare().fit_transform(table(kind, rows))
         name, repeats, target = f"{kind}, {rows:,}", max(1, 10_000 // rows), 2 if rows >= 100_000 else 1

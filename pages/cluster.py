@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from covey.analysis.cache import cache
-from covey.analysis.describing.profiles import profiles_of
+from covey.analysis.describing.profiles import outlines_of
 from covey.analysis.projection import Projection
 from covey.analysis.scores import READINGS, scores_of
 from covey.analysis.work import MOST_PINS, Work
@@ -76,7 +76,7 @@ def _balls(shown: Shown, projection: Projection) -> list[Trace]:
 
 def _clusters(shown: Shown) -> None:
     result = shown.result
-    profiles = wait_for("tab", ("traits", result.key), lambda: profiles_of(result))
+    profiles = wait_for("tab", ("traits", result.key), lambda: outlines_of(result))
     rows = [
         {
             "Cluster": shown.short_name(shown.numbers[cluster]),

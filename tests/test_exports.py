@@ -16,7 +16,6 @@ import pyarrow as pa
 import pytest
 from helpers import SAMPLES
 from pyarrow import parquet
-from python_calamine import CalamineWorkbook
 
 from covey import CoveyError
 from covey.cli import main
@@ -176,5 +175,5 @@ def test_a_full_disk_leaves_the_workbook_and_no_drafts(tmp_path, capsys, monkeyp
 def test_a_workbook_keeps_text_that_xml_would_change():
     texts = ["a & <b>", " padded ", "two\r\nlines", "bell\x07", "_x0041_", "_x0041_x0042_", "]]>"]
     workbook = exported(as_parquet({"text": texts, "x": list(range(len(texts)))}), "xlsx")
-    sheet = CalamineWorkbook.from_filelike(io.BytesIO(workbook), load_merged_cells=False).get_sheet_by_index(0)
-    assert [row[0] for row in sheet.to_python()[1:]] == texts
+    sheet = load_table(workbook, "labels.xlsx").cells
+    assert sheet["text"].to_pylist() == texts

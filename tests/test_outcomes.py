@@ -16,13 +16,14 @@ import covey
 from covey.analysis.describing.explanation import explain, members_of
 from covey.analysis.describing.findings import findings_of
 from covey.analysis.describing.overview import overview_of
-from covey.analysis.describing.profiles import differences, makers_of
+from covey.analysis.describing.profiles import differences, makers_of, outlines_of, profiles_of
 from covey.analysis.describing.stability import Stability, stability_of, steadiness_by_confidence
 from covey.analysis.recipe import Recipe
 from covey.analysis.rows import rows_matching
+from covey.analysis.run import run
 from covey.analysis.work import Work
 from covey.cli import main
-from covey.data.sources import Sample
+from covey.data.sources import File, Sample
 from covey.export.sql import case_of
 from covey.methods.registry import METHODS
 from covey.plots.portraits import portraits_of
@@ -231,3 +232,17 @@ def test_a_table_with_an_outcome_keeps_its_plain_groups():
     table = pd.DataFrame(X).assign(churned=RANDOM.integers(2, size=1000))
     assert cluster(table, "auto").k == 2
     assert Analyst(Work(Sample("purchases"))).answer.result.fitted.handy == "always"
+
+
+def test_a_wide_tables_outline_names_each_clusters_own_columns():
+    X = np.random.default_rng(0).normal(size=(600, 80))
+    X[:200, 10:15] += 4
+    X[200:400, 60:65] += 4
+    data = pd.DataFrame(X).add_prefix("g").to_csv(index=False).encode()
+    recipe = Recipe(method="kmeans", settings={"n_clusters": 3}).preparing(roles={"g*": "feature"})
+    result = run(File("wide.csv", data), recipe)
+    outlines, profiles = outlines_of(result), profiles_of(result)
+    assert len(outlines.features) <= 30 < len(profiles.features)
+    for label in range(3):
+        brief, full = ([trait.phrase for trait, _ in each.lines(label)[:4]] for each in (outlines, profiles))
+        assert brief == full

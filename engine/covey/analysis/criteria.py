@@ -15,12 +15,12 @@ from covey.methods.lloyd import lloyd, nearest, plus_plus
 from covey.methods.mixture import Mixtures
 from covey.methods.starts import kmeans_path
 from covey.methods.xmeans import xmeans_path
+from covey.metrics import inertia
 from covey.metrics.many import agreement_matrix
 from covey.threads import parallel_map
 
 _SLOW_ROWS = 2000
 _DRAWS = 10
-_MIXTURE_COLUMNS = 50
 
 
 class Curve(NamedTuple):
@@ -82,7 +82,7 @@ def _ratkowsky(sweep: Sweep) -> Curve:
 
 def _sample(sweep: Sweep) -> tuple[np.ndarray, np.ndarray, list[np.random.Generator]]:
     rows = sample_rows(len(sweep.X), _SLOW_ROWS)
-    return sweep.X[rows], rows, np.random.default_rng(sweep.seed).spawn(_DRAWS)
+    return sweep.leading[rows], rows, np.random.default_rng(sweep.seed).spawn(_DRAWS)
 
 
 def _gap(sweep: Sweep) -> Curve:
@@ -95,7 +95,8 @@ def _gap(sweep: Sweep) -> Curve:
         return np.log(np.resize([fit.inertia / len(X) for fit in path], count))
 
     draws, ks = np.array(parallel_map(reference, randoms)), np.arange(1, count + 1)
-    gaps = draws.mean(axis=0) - np.log(sweep.within[ks] / len(sweep.X))
+    within = np.array([inertia(sweep.leading, fit.labels) for fit in sweep.path])
+    gaps = draws.mean(axis=0) - np.log(within / len(sweep.X))
     is_enough = gaps[:-1] >= gaps[1:] - draws.std(axis=0)[1:] * np.sqrt(1 + 1 / _DRAWS)
     curve = _curve(ks[:-1], gaps[:-1])
     return curve._replace(choice=int(is_enough.argmax()) + 1) if is_enough.any() else curve
@@ -118,8 +119,8 @@ def _instability(sweep: Sweep) -> Curve:
 
 
 def _mixtures(X: np.ndarray) -> Mixtures:
-    if X.shape[1] > min(_MIXTURE_COLUMNS, len(X) / 4):
-        raise CoveyError(f"A mixture needs four rows per column, and at most {_MIXTURE_COLUMNS} columns.")
+    if X.shape[1] > len(X) / 4:
+        raise CoveyError("A mixture needs four rows per column.")
     return Mixtures(X)
 
 
@@ -134,7 +135,7 @@ def _kluster(sweep: Sweep) -> Curve:
     ks = np.arange(1, sweep.ks[-1] + 1)
 
     def choose(random: np.random.Generator) -> int:
-        X = sweep.X[sample_rows(len(sweep.X), min(500, len(sweep.X) * 4 // 5), random)]
+        X = sweep.leading[sample_rows(len(sweep.X), min(500, len(sweep.X) * 4 // 5), random)]
         mixtures = _mixtures(X)
         return int(np.argmin([mixtures.fit(lloyd(X, plus_plus(X, k, random)).labels, 1e9, 5).bic for k in ks]))
 

@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 
 from covey.data.matrix import affordable_rows
+from covey.methods.components import narrowed
 from covey.methods.lloyd import Partition
 from covey.methods.starts import PATH_ROWS, kmeans_path
 from covey.metrics import inertia
@@ -29,6 +30,11 @@ class Sweep:
     def within(self) -> np.ndarray:
         """Inertia, indexed by k. NaN where there is no fit."""
         return np.array([np.nan, *(inertia(self.X, fit.labels) for fit in self.path), np.nan])
+
+    @cached_property
+    def leading(self) -> np.ndarray:
+        """X's leading components, for the criteria that fit again."""
+        return narrowed(self.X)
 
     @cached_property
     def distances(self) -> DistanceScores:

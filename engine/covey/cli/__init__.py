@@ -1,6 +1,7 @@
 """The command line. Commands are imported when they run, so that `covey --help` is instant."""
 
 import argparse
+import gc
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -13,6 +14,7 @@ _COMMANDS = {
     "assign": "label new rows with a saved project",
     "partition": "shuffle FILE into Parquet blocks",
 }
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # at Python's 700, collecting takes a fifth of the time of the imports
 
 
 class Parser(argparse.ArgumentParser):
@@ -37,6 +39,14 @@ def main(arguments: list[str] | None = None) -> int:
         print("covey: Stopped.", file=sys.stderr)
         return 130
     return 0
+
+
+def program() -> int:
+    """`main`, as a process of its own."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    status = main()
+    gc.freeze()  # spares the exit a last collection
+    return status
 
 
 def _open_dashboard(arguments: list[str]) -> None:

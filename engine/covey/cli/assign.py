@@ -24,7 +24,6 @@ from covey.export.delimited import guard_notes, write_frame
 from covey.export.files import replacing
 from covey.export.labels import format_of
 from covey.export.project import Project, read_project, with_its_rows
-from covey.export.report import write_assignment_report
 from covey.scale.whole import Output, assign_whole, write_table, write_units
 from covey.wording import counted
 
@@ -86,6 +85,8 @@ def _moves_as_text(moves: Moves | None, project: Project) -> list[str]:
 
 
 def _write_report(project: Project, assignment: Assignment, moves: Moves | None, file: IO[bytes]) -> None:
+    from covey.export.report import write_assignment_report  # the charts are slow to import
+
     units, found, notes = assignment
     choices = project.work.recipe.preparation.only(list(units.table.frame))
     features = matched_names(project.labeller.encoder.formats, units.table.frame).values()

@@ -23,7 +23,6 @@ from covey.export.delimited import guard_notes
 from covey.export.files import replacing
 from covey.export.labels import format_of
 from covey.export.project import write_project
-from covey.export.report import write_report
 from covey.export.sql import case_of
 from covey.scale.whole import Output, Tally, fit_whole, write_answer, write_summary
 from covey.wording import counted, listed
@@ -69,6 +68,8 @@ def main(arguments: list[str]) -> None:
         if options.out:
             tally = write_answer(answer, stream, Output(files["out"], format_of(options.out)), options.confidence)
         if options.report:
+            from covey.export.report import write_report  # the charts are slow to import
+
             write_report(answer, files["report"])
         if options.sql:
             files["sql"].write(case_of(answer, answer.names()).text().encode())

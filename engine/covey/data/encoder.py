@@ -84,11 +84,8 @@ class Encoder:
 
         def encode(span: slice) -> None:
             own = values if len(parts) == 1 else {name: values[name].iloc[span] for name in self.formats}
-            blocks = [kind.encode(own) for kind in self.kinds]
-            weighted = [
-                block if weight == 1 else block * weight for block, weight in zip(blocks, self.weights, strict=True)
-            ]
-            np.concatenate(weighted, axis=1, out=matrix[span])
+            for kind, block, weight in zip(self.kinds, self.blocks, self.weights, strict=True):
+                np.multiply(kind.encode(own), weight, out=matrix[span, block])
 
         parallel_map(encode, parts, "Preparing")
         is_blank = np.zeros(matrix.shape, bool)

@@ -7,9 +7,12 @@ import numpy as np
 from covey.kernels.jit import helper, kernel
 from covey.kernels.lanes import LANES, bits_below, greater, load, lowest_bit, multiply_add, spread, store
 from covey.kernels.tiles import aligned, fill_tile, squared_distances
+from covey.threads import THREADS, parallel_map
 
 DEPTH = 64
 START, STOP, RIGHT, COLUMN = range(4)
+_NODES_PER_TASK = 500
+_MEASURED_ROWS, _LEAST_STRIDE = 64, 2  # a node's widest column is judged from a sample
 
 
 class Tree(NamedTuple):
@@ -23,57 +26,92 @@ class Tree(NamedTuple):
 
 
 def build_tree(X: np.ndarray) -> Tree:
-    count = 2 * -(-len(X) // LANES) - 1
-    lows, highs = np.full((count, X.shape[1]), np.inf), np.full((count, X.shape[1]), -np.inf)
-    tree = Tree(X.copy(), np.arange(len(X), dtype=np.int32), np.zeros((count, 4), np.int64), lows, highs)
-    _grow(*tree)
+    X, count = np.ascontiguousarray(X), 2 * -(-len(X) // LANES) - 1
+    rows, keys, nodes = np.arange(len(X), dtype=np.int32), np.empty(len(X)), np.zeros((count, 4), np.int64)
+    nodes[0, STOP] = len(X)
+    subtrees = [range(count)]  # the nodes of a subtree are consecutive
+    while len(subtrees) < THREADS and len(subtrees[0]) > _NODES_PER_TASK:
+        parallel_map(lambda each: _split_nodes(X, rows, keys, nodes, each.start, each.start + 1), subtrees)
+        cuts = [(each.start + 1, nodes[each.start, RIGHT], each.stop) for each in subtrees]
+        subtrees = [half for left, right, stop in cuts for half in (range(left, right), range(right, stop))]
+    parallel_map(lambda each: _split_nodes(X, rows, keys, nodes, each.start, each.stop), subtrees)
+    tree = Tree(X.take(rows, axis=0), rows, nodes, np.empty((count, X.shape[1])), np.empty((count, X.shape[1])))
+    _fit_boxes(tree.X, nodes, tree.lows, tree.highs)
     return tree
 
 
 @kernel
-def _grow(X: np.ndarray, rows: np.ndarray, nodes: np.ndarray, lows: np.ndarray, highs: np.ndarray) -> None:
-    nodes[0, STOP] = len(X)
-    for node in range(len(nodes)):
+def _split_nodes(X: np.ndarray, rows: np.ndarray, keys: np.ndarray, nodes: np.ndarray, first: int, last: int) -> None:
+    """Halve each node from `first` up to `last` along the column of most variance, by reordering `rows`."""
+    sums, squares = np.empty(X.shape[1]), np.empty(X.shape[1])
+    for node in range(first, last):
         start, stop, widest = nodes[node, START], nodes[node, STOP], 0
-        low, high = lows[node], highs[node]
-        for row in range(start, stop):
+        if stop - start <= LANES:
+            continue
+        sums[:], squares[:], measured = 0, 0, 0
+        for place in range(start, stop, max(_LEAST_STRIDE, (stop - start) // _MEASURED_ROWS)):
+            measured += 1
             for column in range(X.shape[1]):
-                value = X[np.uint64(row), column]
-                low[column], high[column] = min(low[column], value), max(high[column], value)
-        if stop - start > LANES:
-            for column in range(X.shape[1]):
-                if high[column] - low[column] > high[widest] - low[widest]:
-                    widest = column
-            left_leaves = (stop - start + LANES - 1) // LANES // 2
-            middle, right = start + left_leaves * LANES, node + 2 * left_leaves
-            _select(X, rows, widest, start, stop - 1, middle)
-            nodes[node, RIGHT], nodes[node, COLUMN] = right, widest
-            nodes[node + 1, START], nodes[node + 1, STOP] = start, middle
-            nodes[right, START], nodes[right, STOP] = middle, stop
+                offset = X[np.uint64(rows[place]), column] - X[np.uint64(rows[start]), column]
+                sums[column] += offset
+                squares[column] += offset * offset
+        for column in range(X.shape[1]):
+            squares[column] -= sums[column] ** 2 / measured
+            if squares[column] > squares[widest]:
+                widest = column
+        for place in range(start, stop):
+            keys[np.uint64(place)] = X[np.uint64(rows[np.uint64(place)]), np.uint64(widest)]
+        left_leaves = (stop - start + LANES - 1) // LANES // 2
+        middle, right = start + left_leaves * LANES, node + 2 * left_leaves
+        _select(keys, rows, start, stop, middle)
+        nodes[node, RIGHT], nodes[node, COLUMN] = right, widest
+        nodes[node + 1, START], nodes[node + 1, STOP] = start, middle
+        nodes[right, START], nodes[right, STOP] = middle, stop
 
 
 @helper
-def _select(X: np.ndarray, rows: np.ndarray, column: int, first: int, last: int, middle: int) -> None:
-    """Quickselect: reorder rows so that none before `middle` is above any from there on."""
-    while first < last:
-        pivot, left, right = X[first + (last - first) * 382 // 1000, column], first, last
-        while left <= right:
-            while X[np.uint64(left), column] < pivot:
-                left += 1
-            while X[np.uint64(right), column] > pivot:
-                right -= 1
-            if left <= right:
-                a, b = np.uint64(left), np.uint64(right)
-                rows[a], rows[b] = rows[b], rows[a]
-                for each in range(X.shape[1]):
-                    X[a, each], X[b, each] = X[b, each], X[a, each]
-                left, right = left + 1, right - 1
-        if middle <= right:
-            last = right
-        elif middle >= left:
-            first = left
+def _select(keys: np.ndarray, rows: np.ndarray, start: int, stop: int, middle: int) -> None:
+    """Quickselect: reorder so that no key before `middle` is above any from there on."""
+    while start < middle < stop:
+        size = stop - start
+        a, b, c = keys[start + size // 5], keys[start + size * 382 // 1000], keys[start + size * 7 // 8]
+        pivot = max(min(a, b), min(max(a, b), c))
+        border = _partition(keys, rows, start, stop, pivot)
+        if border == start:  # the pivot is the least key, so its equals go first
+            start = max(start + 1, _partition(keys, rows, start, stop, np.nextafter(pivot, np.inf)))
+        elif middle < border:
+            stop = border
         else:
-            break
+            start = border
+
+
+@helper
+def _partition(keys: np.ndarray, rows: np.ndarray, start: int, stop: int, pivot: float) -> int:
+    """Move the keys below `pivot` to the front, and return where they end. Always swapping spares a branch."""
+    border = np.uint64(start)
+    for place in range(np.uint64(start), np.uint64(stop)):
+        key, row = keys[place], rows[place]
+        keys[place], rows[place] = keys[border], rows[border]
+        keys[border], rows[border] = key, row
+        border += np.uint64(key < pivot)
+    return np.int64(border)  # type: ignore[return-value]
+
+
+@kernel
+def _fit_boxes(X: np.ndarray, nodes: np.ndarray, lows: np.ndarray, highs: np.ndarray) -> None:
+    for node in range(len(nodes) - 1, -1, -1):
+        right = nodes[node, RIGHT]
+        for column in range(X.shape[1]):
+            if right:
+                low, high = (
+                    min(lows[node + 1, column], lows[right, column]),
+                    max(highs[node + 1, column], highs[right, column]),
+                )
+            else:
+                low, high = np.inf, -np.inf
+                for row in range(nodes[node, START], nodes[node, STOP]):
+                    low, high = min(low, X[np.uint64(row), column]), max(high, X[np.uint64(row), column])
+            lows[node, column], highs[node, column] = low, high
 
 
 @helper

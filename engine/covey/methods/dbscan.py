@@ -93,7 +93,7 @@ class DBSCAN(ExemplarClusterer):
         labels = np.where(is_core, sets, -1)
         cores, rim = np.compress(is_core, points, axis=0), np.flatnonzero(~is_core & (counts > 1))
         if len(rim):
-            labels[rim] = np.append(labels[is_core], -1)[nearest_of(cores, points[rim], self.eps_)]
+            labels[rim] = np.append(labels, -1)[self._nearest_cores(points, is_core, rim)]
         labels = by_size(labels)
         self.exemplars_, self.exemplar_labels_, self.core_sample_indices_ = (
             cores,
@@ -103,6 +103,14 @@ class DBSCAN(ExemplarClusterer):
         self.labels_ = np.empty_like(labels) if len(labels) == len(X) else self.rule().label(X)
         self.labels_[rows] = labels
         self.notes_ += self._sample_note(len(labels))
+
+    def _nearest_cores(self, points: np.ndarray, is_core: np.ndarray, rim: np.ndarray) -> np.ndarray:
+        """The place in `points` of each rim row's nearest core within eps, or -1."""
+        if not self._tree:
+            return np.append(np.flatnonzero(is_core), -1)[nearest_of(points[is_core], points[rim], self.eps_)]
+        cores = self._tree._replace(X=points.copy(), rows=np.arange(len(points), dtype=np.int32))
+        cores.X[~is_core] = np.inf  # out of every row's reach, which spares a second tree
+        return neighbours(cores, 1, points[rim], self.eps_)[0][:, 0]
 
 
 def _by_all_pairs(X: np.ndarray, limit: float, least: int) -> tuple[np.ndarray, np.ndarray]:

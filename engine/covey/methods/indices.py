@@ -9,6 +9,7 @@ from covey import metrics
 from covey.errors import CoveyError
 from covey.methods.covering.steps import column_spreads
 from covey.methods.lloyd import Partition
+from covey.methods.products import MANY_COLUMNS
 
 
 def along(fits: Sequence[Partition], score: Callable[[Partition], float]) -> np.ndarray:
@@ -27,6 +28,7 @@ def davies_bouldin(X: np.ndarray, fits: Sequence[Partition]) -> np.ndarray:
 
 
 def dunn(X: np.ndarray, fits: Sequence[Partition], rows: int = 2000) -> np.ndarray:
+    rows = rows // 2 if X.shape[1] >= MANY_COLUMNS else rows
     return along(fits, lambda fit: metrics.dunn(X, fit.labels, rows))
 
 

@@ -20,6 +20,7 @@ from covey.wording import listed
 
 _ROWS = 20_000
 _NOTABLE = 0.2
+_OUTLINED = 10  # features for each cluster
 _MOST_COMPARED, _COMPARED_ROWS = 24, 1000
 _SAME = 0.9  # a rank correlation
 _MOST_DESCRIBED = 500  # features, and as many other columns
@@ -103,11 +104,27 @@ def profiles_of(result: Result) -> Profiles:
     return cache.get(("profiles", result.key), lambda: find_profiles(result.prepared, result.labels))
 
 
-def find_profiles(prepared: Prepared, labels: np.ndarray, among: np.ndarray | None = None) -> Profiles:
+def outlines_of(result: Result) -> Profiles:
+    """The same for a glance. In a wide table, only each cluster's few most telling features are described."""
+    kinds, labels = result.prepared.preparation.encoder_.kinds, result.labels
+    if len(kinds) <= _OUTLINED * result.k:
+        return profiles_of(result)
+
+    def make() -> Profiles:
+        rows = profile_rows(labels)
+        places = np.argsort(-_gaps(result.prepared, rows, labels[rows])[1:])[:, :_OUTLINED]
+        return find_profiles(result.prepared, labels, features=[kinds[place] for place in np.unique(places)])
+
+    return cache.get(("outlines", result.key), make)
+
+
+def find_profiles(
+    prepared: Prepared, labels: np.ndarray, among: np.ndarray | None = None, features: list[Kind] | None = None
+) -> Profiles:
     """`among` are the rows to compare, unless all."""
     rows = profile_rows(labels) if among is None else among[profile_rows(labels[among])]
     preparation = prepared.preparation
-    features = _most_telling(prepared, rows, labels[rows])
+    features = features or _most_telling(prepared, rows, labels[rows])
     others = [
         preparation.kinds_[name]
         for role in ("outcome", "label", "describe")
@@ -148,10 +165,16 @@ def _most_telling(prepared: Prepared, rows: np.ndarray, labels: np.ndarray) -> l
 
 def _explained(prepared: Prepared, rows: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """By feature: the share of its spread that lies between the clusters."""
+    return np.bincount(labels + 1) @ _gaps(prepared, rows, labels) / len(rows)
+
+
+def _gaps(prepared: Prepared, rows: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """By cluster, noise first, and feature: the squared gap from the overall mean, over the variance."""
     X, sizes = prepared.X[rows], np.bincount(labels + 1)
     starts = [block.start for block in prepared.preparation.encoder_.blocks]
-    between = sizes @ (cluster_means(X, labels + 1, sizes.clip(1)) - X.mean(axis=0)) ** 2 / len(X)
-    return np.add.reduceat(between, starts) / np.add.reduceat(X.var(axis=0), starts).clip(1e-300)
+    X -= X.mean(axis=0)
+    variances = np.add.reduceat(np.einsum("ij,ij->j", X, X), starts) / len(X)
+    return np.add.reduceat(cluster_means(X, labels + 1, sizes.clip(1)) ** 2, starts, axis=1) / variances.clip(1e-300)
 
 
 def explained_by(prepared: Prepared, labels: np.ndarray) -> np.ndarray:

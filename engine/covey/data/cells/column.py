@@ -77,13 +77,18 @@ def read_column(
 
 def _are_codes(cells: pa.ChunkedArray) -> bool:
     """Leading zeros, or more digits than a float keeps."""
-    text = cells.combine_chunks().cast(pa.large_string())
+    return any(map(_has_codes, cells.chunks))
+
+
+def _has_codes(cells: pa.Array) -> bool:
+    text = cells.cast(pa.large_string())
     _, offset_buffer, data = text.buffers()
+    if not data:
+        return False
     offsets = np.frombuffer(offset_buffer, np.int64)[text.offset :][: len(text) + 1]
-    starts, lengths = offsets[:-1], np.diff(offsets)
-    letters, long = np.frombuffer(data or b"", np.uint8), np.flatnonzero(lengths > 1)
-    first, second = letters[starts[long]], letters[starts[long] + 1]
-    suspects = long[(second != ord(".")) & ((first == ord("0")) | (lengths[long] > 15))]
+    letters, lengths = np.frombuffer(data, np.uint8), np.diff(offsets)
+    first, second = letters.take(offsets[:-1], mode="clip"), letters.take(offsets[:-1] + 1, mode="clip")
+    suspects = np.flatnonzero((lengths > 1) & (second != ord(".")) & ((first == ord("0")) | (lengths > 15)))
     return bool(len(suspects) and pc.any(pc.match_substring_regex(text.take(suspects), _CODE)).as_py())
 
 

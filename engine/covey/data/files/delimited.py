@@ -59,7 +59,7 @@ def split_cells(text: bytes, separator: str) -> Grid:
         raise CoveyError(f"{separator!r} cannot be a separator. Give one character, such as a comma.")
     lengths = [len(row) for row in islice(_rows(text, separator), _HEAD_ROWS)]
     width = max(lengths, default=0)
-    lines = text.count(b"\n") or text.count(b"\r")
+    lines = _count(text, "\n") or _count(text, "\r")
     check_shape(lines, 1, is_grid=True)  # before any work; with quotes, a row may span lines
     check_shape(lines if b'"' not in text else len(lengths), width, is_grid=True)
     is_regular = width and separator not in ("", SPACES) and not _has_spaced_quotes(text, separator)
@@ -69,6 +69,13 @@ def split_cells(text: bytes, separator: str) -> Grid:
         except pa.ArrowInvalid:
             pass  # its rows are uneven
     return grid_of(_rows(text, separator), width)
+
+
+def _count(text: bytes, character: str) -> int:
+    """Several times as fast as `bytes.count`."""
+    letters = np.frombuffer(text, np.uint8)
+    blocks = (letters[start : start + _BLOCK_BYTES] for start in range(0, len(text), _BLOCK_BYTES))
+    return sum(int(np.count_nonzero(block == ord(character))) for block in blocks)
 
 
 def _has_spaced_quotes(text: bytes, separator: str) -> bool:

@@ -80,7 +80,8 @@ def _read_text(data: bytes, reading: Reading) -> Cells:
     refuse_other_kinds(data)
     encoding, doubts = find_encoding(io.BytesIO(data), reading.encoding)
     with decoding(encoding):
-        text = data.decode(encoding).removeprefix("\ufeff").encode()
+        is_utf8_already = encoding == "ascii" and data.isascii()
+        text = data if is_utf8_already else data.decode(encoding).removeprefix("\ufeff").encode()
     separator = find_separator(text) if reading.separator is None else reading.separator
     grid = split_cells(text, separator)
     layout = find_layout(grid, reading.header_row, is_text=True)

@@ -1,6 +1,5 @@
 """The bytes at a path, which may be a pipe."""
 
-import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,10 +19,11 @@ def reading_path(path: Path) -> Iterator[None]:
 
 
 def file_bytes(path: Path) -> bytes:
-    content = io.BytesIO()
+    chunks: list[bytes] = []
     with reading_path(path), path.open("rb") as file:
-        check_bytes(path.stat().st_size)
-        while chunk := file.read(_CHUNK):
-            check_bytes(content.tell() + len(chunk))  # a pipe states no size
-            content.write(chunk)
-    return content.getvalue()
+        size = path.stat().st_size
+        check_bytes(size)
+        while chunk := file.read(max(size, _CHUNK)):
+            chunks.append(chunk)
+            check_bytes(sum(map(len, chunks)))  # a pipe states no size
+    return b"".join(chunks)

@@ -8,6 +8,7 @@ from scipy.optimize import linear_sum_assignment
 
 from covey.errors import CoveyError
 from covey.methods.base import ExemplarClusterer
+from covey.methods.components import narrowed
 from covey.methods.graph import distinct_sample
 from covey.methods.kappa.members import ABSTAINING, PUBLISHED, TITLES, UNLIKE, member_labels
 from covey.methods.kappa.search import quality, search
@@ -74,7 +75,8 @@ class KappaEnsemble(ExemplarClusterer):
         counts = sample.weights.astype(int)
         self.ks_ = np.arange(2, min(self.max_clusters, len(counts), max(2, int(np.sqrt(counts.sum())))) + 1)
         if len(self.ks_):
-            labels = member_labels(np.repeat(sample.points, counts, axis=0), range(2, self.ks_[-1] + 1), random)
+            rows = np.repeat(narrowed(sample.points), counts, axis=0)
+            labels = member_labels(rows, range(2, self.ks_[-1] + 1), random)
             self._labels = labels[:, :, counts.cumsum() - 1]
             votes = (labels.max(axis=2) + 1 == self.ks_[:, None]) | ~np.isin(list(TITLES), ABSTAINING)
             counted = (votes[:, :, None] & votes[:, None, :]) | np.eye(len(TITLES), dtype=bool)

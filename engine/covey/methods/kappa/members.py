@@ -12,6 +12,7 @@ from sklearn.preprocessing import normalize
 
 from covey.data.matrix import rounding_steps
 from covey.kernels.transfers import transfer_rows
+from covey.methods.components import narrowed
 from covey.methods.graph import Graph, distinct_sample, graph_of
 from covey.methods.hills import dimension_of, hills_of
 from covey.methods.lloyd import lloyd, nearest, plus_plus
@@ -82,10 +83,7 @@ def member_labels(X: np.ndarray, ks: range, random: np.random.Generator) -> np.n
         return [cut(merges, k) for k in ks]
 
     def mixed(random: np.random.Generator) -> list[np.ndarray]:
-        from sklearn.decomposition import PCA  # slow to import
-
-        is_wide = X.shape[1] > _MIXTURE_COLUMNS
-        mixtures = Mixtures(PCA(min(_MIXTURE_COLUMNS, len(X)), random_state=0).fit_transform(X) if is_wide else X)
+        mixtures = Mixtures(narrowed(X, min(_MIXTURE_COLUMNS, len(X) - 1)))
         return [np.unique(mixtures.fit(_start(X, k, random)).labels, return_inverse=True)[1] for k in ks]
 
     def spectral(random: np.random.Generator) -> list[np.ndarray]:

@@ -2,9 +2,9 @@
 
 import numpy as np
 from scipy.spatial.distance import cdist
-from sklearn.utils.extmath import randomized_svd
 
 from covey.kernels.tree import build_tree
+from covey.methods.components import narrowed
 from covey.methods.lloyd import Partition, lloyd
 from covey.methods.neighbours import neighbours
 from covey.methods.rspce.shells import shells
@@ -12,7 +12,6 @@ from covey.methods.rspce.valleys import Valleys
 
 _OBSERVERS = 3
 _NEIGHBOURS = 15
-_WIDEST_VIEW = 40
 _RIVALS = 3  # a centre must be parted from this many of the nearest others
 _DIP = 3.0  # Poisson standard deviations
 _SMALL_BLOCK_DIP = 2.0
@@ -24,7 +23,7 @@ def cluster_block(block: np.ndarray, random: np.random.Generator) -> Partition:
         return lloyd(block, block[:1])
     n_neighbours = int(np.clip(np.sqrt(len(block)) * 0.6, 2, _NEIGHBOURS))
     dip = float(np.interp(np.log10(len(block)), [2, 3], [_SMALL_BLOCK_DIP, _DIP]))
-    view = _narrowed(block, random)
+    view = narrowed(block)
     neighbourhoods, valleys = _density_peaks(view, n_neighbours, random), Valleys(block, n_neighbours, random)
     in_view = valleys if view is block else Valleys(view, n_neighbours, random)
     peaks = block[
@@ -36,16 +35,6 @@ def cluster_block(block: np.ndarray, random: np.random.Generator) -> Partition:
         peaks = _join_unparted(partition, valleys, dip)
         if len(peaks) == len(partition.centres):
             return partition
-
-
-def _narrowed(block: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """A wide block's leading principal components: noise in hundreds of columns hides who is whose neighbour."""
-    if min(block.shape) <= _WIDEST_VIEW:
-        return block
-    left, spread, _ = randomized_svd(
-        block - block.mean(axis=0), _WIDEST_VIEW, n_iter=2, random_state=random.integers(2**31)
-    )
-    return np.ascontiguousarray(left * spread)
 
 
 def _density_peaks(block: np.ndarray, n_neighbours: int, random: np.random.Generator) -> np.ndarray:

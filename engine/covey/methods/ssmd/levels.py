@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
-from scipy.signal import find_peaks
 
 from covey.kernels.disjoint_set import components
 from covey.methods.graph import Graph
@@ -31,6 +30,8 @@ def joined_levels(k_distances: np.ndarray, threshold: float, least: int, valley:
 
     `valley` is the share of the lower peak that it must fall to.
     """
+    from scipy.signal import find_peaks  # slow to import
+
     logs = np.log(k_distances)
     counts, edges = np.histogram(logs, _BINS, (logs.min() - 0.5, logs.max() + 0.5))
     heights = gaussian_filter1d(counts.astype(float), _BANDWIDTH * threshold / (edges[1] - edges[0]))
