@@ -16,7 +16,7 @@ lint: .venv/.installed-dev
 	PYTHONPATH=. $(BIN)/lint-imports
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit("Covey needs Python 3.11 or later. Try: make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
+	@$(PYTHON) -c 'import sys; sys.exit("Covey needs Python 3.14 or later. Try: make PYTHON=python3.14" if sys.version_info < (3, 14) else 0)'
 	$(PYTHON) -m venv .venv
 
 .venv/.installed: pyproject.toml | $(BIN)/python

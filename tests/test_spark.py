@@ -3,6 +3,7 @@
 import os
 import shutil
 import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -93,7 +94,34 @@ def test_the_command_writes_the_same_file_on_spark(folder, monkeypatch, name, op
     assert not list(folder.glob(".*"))
 
 
-@pytest.mark.parametrize("missing", ["covey[spark]", "Java 17"])
+ON_SPARK_CONNECT = """
+import sys
+import covey
+from pyspark.sql import SparkSession
+
+settings = {"spark.connect.grpc.binding.address": "127.0.0.1", "spark.ui.enabled": "false"}
+spark = SparkSession.builder.remote("local[2]").config(map=settings).getOrCreate()
+frame = spark.read.parquet(sys.argv[1])
+for model in (covey.RSPCE(random_state=0), covey.CoveringKMeans(6, random_state=0)):
+    covey.spark.cluster(frame, model).toArrow().to_pandas().to_parquet(f"{type(model).__name__}.parquet")
+"""
+
+
+@needs_java
+def test_spark_connect_takes_any_name_of_column(tmp_path):
+    """In a process of its own, because one process cannot hold both kinds of session."""
+    table = TABLE[::20].set_axis(["Sepal.Length", "a `quoted` name", "z", "id"], axis=1)
+    table.to_parquet(tmp_path / "in.parquet")
+    environment = os.environ | {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
+    environment["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{environment['PATH']}"
+    subprocess.run([sys.executable, "-c", ON_SPARK_CONNECT, "in.parquet"], cwd=tmp_path, env=environment, check=True)
+    for method in ("RSPCE", "CoveringKMeans"):
+        found = pd.read_parquet(tmp_path / f"{method}.parquet").sort_values("id")
+        assert list(found.columns) == [*table.columns, "cluster"]
+        assert ari(TRUTH[ORDER][::20], found["cluster"]) > 0.99
+
+
+@pytest.mark.parametrize("missing", ['pip install ".[spark]"', "Java 17"])
 def test_what_is_missing_is_named(folder, monkeypatch, capsys, missing):
     if "Java" in missing:
         monkeypatch.setenv("JAVA_HOME", str(folder))

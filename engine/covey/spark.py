@@ -55,11 +55,22 @@ def _sample(frame: Any, size: int, seed: int | None) -> Table:
     return replace(table, file_rows=rows)
 
 
+def _map_tables(frame: Any, work: Callable[[pa.Table], pa.Table], schema: Any) -> Any:
+    """Like `mapInArrow`, which takes the dot in a name like Sepal.Length for a field of a struct."""
+    names = frame.columns
+
+    def on_partition(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for cells in _gathered(batches):
+            yield from work(cells.rename_columns(names)).to_batches()
+
+    return frame.toDF(*(f"column_{place}" for place in range(len(names)))).mapInArrow(on_partition, schema)
+
+
 def _gathered(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Table]:
     """Spark's batches are too small to be worth a call of the kernels each."""
     held: list[pa.RecordBatch] = []
-    for batch in batches:
-        held += [batch] * bool(len(batch))
+    for batch in filter(len, batches):
+        held.append(batch)
         if sum(map(len, held)) * batch.num_columns >= _BATCH_CELLS:
             yield pa.Table.from_batches(held)
             held = []
@@ -69,21 +80,13 @@ def _gathered(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Table]:
 
 def _each(frame: Any, encoder: Encoder, work: Callable[[np.ndarray], Any]) -> list[Any]:
     attempt = caught(lambda cells: work(encoder.matrix(cells)))
-
-    def outcomes(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for cells in _gathered(batches):
-            yield pa.record_batch({"outcome": [pickle.dumps(attempt(cells))]})
-
-    return [raised(pickle.loads(row.outcome)) for row in frame.mapInArrow(outcomes, "outcome binary").collect()]
+    done = _map_tables(frame, lambda cells: pa.table({"outcome": [pickle.dumps(attempt(cells))]}), "outcome binary")
+    return [raised(pickle.loads(row.outcome)) for row in done.collect()]
 
 
 def _labelled(frame: Any, encoder: Encoder, model: Clusterer) -> Any:
     from pyspark.sql.types import IntegerType, StructField, StructType
 
     name, rule = free_name("cluster", frame.columns), model.rule()
-
-    def label(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for cells in _gathered(batches):
-            yield from cells.append_column(name, pa.array(rule.label(encoder.matrix(cells)))).to_batches()
-
-    return frame.mapInArrow(label, StructType([*frame.schema.fields, StructField(name, IntegerType())]))
+    schema = StructType([*frame.schema.fields, StructField(name, IntegerType())])
+    return _map_tables(frame, lambda cells: cells.append_column(name, [rule.label(encoder.matrix(cells))]), schema)

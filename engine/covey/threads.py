@@ -4,16 +4,15 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
-from typing import Any, TypeVar
+from typing import Any
 
 from numba import config
 
 from covey.progress import checkpoint, report
 
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
-
-Spread = Callable[[Callable[[Any], Any], Sequence[Any], str], Iterable[Any]]  # like `parallel_map`, maybe elsewhere
+type Spread = Callable[
+    [Callable[[Any], Any], Sequence[Any], str], Iterable[Any]
+]  # like `parallel_map`, maybe elsewhere
 
 THREADS: int = config.NUMBA_NUM_THREADS
 _MOST_SPANS = 64
@@ -22,7 +21,9 @@ _LONG_COLUMN = 5000  # rows
 _pool = ThreadPoolExecutor(max(1, THREADS - 1), thread_name_prefix="covey")
 
 
-def parallel_map(work: Callable[[Item], Outcome], items: Sequence[Item], step: str | None = None) -> list[Outcome]:
+def parallel_map[Item, Outcome](
+    work: Callable[[Item], Outcome], items: Sequence[Item], step: str | None = None
+) -> list[Outcome]:
     """`work` on each item, with the outcomes in order. Progress is reported under the name `step`.
 
     The caller works too, so nested maps cannot deadlock and a busy pool never stalls a small job.
@@ -55,7 +56,7 @@ def parallel_map(work: Callable[[Item], Outcome], items: Sequence[Item], step: s
     return [done[position] for position in range(len(items))]
 
 
-def ahead(items: Iterator[Item]) -> Iterator[Item]:
+def ahead[Item](items: Iterator[Item]) -> Iterator[Item]:
     """The next item is made while the caller uses this one. None of them may be None."""
     context = copy_context()
     with ThreadPoolExecutor(1) as maker:
@@ -72,7 +73,9 @@ def spans(rows: int, work_per_row: int, most: int = _MOST_SPANS) -> list[slice]:
     return [slice(start, min(start + size, rows)) for start in range(0, rows, size)]
 
 
-def map_columns(work: Callable[[Item], Outcome], columns: Sequence[Item], rows: int, step: str) -> list[Outcome]:
+def map_columns[Item, Outcome](
+    work: Callable[[Item], Outcome], columns: Sequence[Item], rows: int, step: str
+) -> list[Outcome]:
     """Like `parallel_map`. Work on a short column is mostly Python, so threads would only fight over the GIL."""
     if rows >= _LONG_COLUMN:
         return parallel_map(work, columns, step)

@@ -9,7 +9,7 @@ from covey.analysis.run import Result
 from pages.evidence import auto, density, others, rspce
 from pages.server.workspace import Shown
 
-Tabs = dict[str, Callable[[Shown, Projection], None]]
+type Tabs = dict[str, Callable[[Shown, Projection], None]]
 
 _EVIDENCE: dict[str, Tabs] = {
     "auto": {"Levels": auto.levels},

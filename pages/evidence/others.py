@@ -23,7 +23,7 @@ from pages.widgets.chart import chart
 from pages.widgets.controls import choice, plain_table
 from pages.widgets.jobs import wait_for
 
-Tabs = dict[str, Callable[[Shown, Projection], None]]
+type Tabs = dict[str, Callable[[Shown, Projection], None]]
 
 
 def _curves(ks: np.ndarray, curves: dict[str, np.ndarray], k: int) -> None:

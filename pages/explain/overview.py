@@ -18,7 +18,7 @@ from pages.widgets.chart import chart
 from pages.widgets.controls import choice, plain_table
 from pages.widgets.text import safe
 
-Column = tuple[str, Any, Any]  # a title, the cells, and how they are shown
+type Column = tuple[str, Any, Any]  # a title, the cells, and how they are shown
 
 
 def overview_section(shown: Shown, findings: list[str], stability: Stability | None) -> None:

@@ -7,7 +7,10 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from pages.server.paths import BASE_PATH
+
 COOKIE = "covey_workspace"
+_ATTRIBUTES = f"Path={BASE_PATH or '/'}; HttpOnly; SameSite=Lax"  # the proxy's other sites never see it
 
 
 def is_token(text: object) -> bool:
@@ -25,7 +28,7 @@ class WorkspaceCookie:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 if message["status"] == 304 or headers.get("content-type", "").startswith("text/html"):
-                    headers.append("set-cookie", f"{COOKIE}={token_urlsafe(32)}; Path=/; HttpOnly; SameSite=Lax")
+                    headers.append("set-cookie", f"{COOKIE}={token_urlsafe(32)}; {_ATTRIBUTES}")
             await send(message)
 
         is_new = scope["type"] == "http" and not is_token(HTTPConnection(scope).cookies.get(COOKIE))

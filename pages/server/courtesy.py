@@ -11,7 +11,7 @@ _TURN_SECONDS = 0.02
 _REST = 2  # times as long as the turn, for each heavy job
 _LONGEST_REST = 2.0
 
-_heavy: set["Courtesy"] = set()
+_heavy: set[Courtesy] = set()
 
 
 class Courtesy:

@@ -12,7 +12,7 @@ from covey.progress import Watch, watching
 if TYPE_CHECKING:
     from pages.server.courtesy import Courtesy
 
-Slot = tuple[str, str]  # a browser tab, and a kind of work
+type Slot = tuple[str, str]  # a browser tab, and a kind of work
 
 
 @dataclass(eq=False)
@@ -22,7 +22,7 @@ class Job:
     outcome: Future[Any] = field(default_factory=Future)
     last_awaited: float = field(default_factory=time.monotonic)
 
-    def run(self, work: Callable[[], Any], courtesy: "Courtesy") -> None:
+    def run(self, work: Callable[[], Any], courtesy: Courtesy) -> None:
         self.watch.give_way = courtesy.give_way
         try:
             with watching(self.watch):
@@ -43,7 +43,7 @@ class Jobs:
         self._jobs: dict[Slot, Job] = {}
         self._lock = Lock()
 
-    def started(self, slot: Slot, key: object, work: Callable[[], Any], courtesy: "Courtesy") -> Job:
+    def started(self, slot: Slot, key: object, work: Callable[[], Any], courtesy: Courtesy) -> Job:
         with self._lock:
             job = self._jobs.get(slot)
             if job is None or job.key != key:

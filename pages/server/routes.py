@@ -16,9 +16,9 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
 from pages.server.cookie import WorkspaceCookie
+from pages.server.origin import OwnOriginOnly
+from pages.server.paths import BASE_PATH, EXPORT_PATH, PLOTLY_PATH
 
-PLOTLY_PATH = "/covey/plotly.min.js"
-EXPORT_PATH = "/covey/export/"
 _SWEEP_SECONDS = 15
 
 compiling = Event()  # set only on a first launch
@@ -30,7 +30,8 @@ def wait_for_imports() -> None:
         return
     with st.spinner("Starting Covey…"):
         place = st.empty()
-        if urlsplit(st.context.url or "").path.strip("/"):  # a page with a chart: the idle browser can read plotly
+        page = urlsplit(st.context.url or "").path.removeprefix(BASE_PATH).strip("/")
+        if page:  # a page with a chart: the idle browser can read plotly
             loader = (Path(__file__).parents[1] / "widgets" / "load.js").read_text("utf-8")
             place.html(f"<script>{loader}loadPlotly('{PLOTLY_PATH}')</script>", unsafe_allow_javascript=True)
         with _importing:
@@ -81,4 +82,4 @@ async def lifespan(app: object) -> AsyncIterator[None]:
 
 
 ROUTES = [Route(PLOTLY_PATH, _plotly), Route(EXPORT_PATH + "{ticket}", _export)]
-MIDDLEWARE = [Middleware(WorkspaceCookie)]
+MIDDLEWARE = [Middleware(OwnOriginOnly), Middleware(WorkspaceCookie)]

@@ -18,7 +18,7 @@ from covey.errors import CoveyError
 from covey.progress import Cancelled, Watch, checkpoint, watching
 from pages.server.cookie import COOKIE
 from pages.server.courtesy import Courtesy
-from pages.server.routes import EXPORT_PATH
+from pages.server.paths import EXPORT_PATH
 from pages.server.store import holder_of, workspace
 from pages.server.workspace import Export
 

@@ -10,7 +10,7 @@ import streamlit as st
 from streamlit.runtime import Runtime
 
 from covey.plots.style import INK
-from pages.server.routes import PLOTLY_PATH
+from pages.server.paths import PLOTLY_PATH
 
 
 @cache

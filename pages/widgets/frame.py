@@ -22,7 +22,7 @@ from pages.widgets.text import safe
 from pages.widgets.undo import undo_buttons
 
 _HERE = Path(__file__).parent
-_LOGO, _STYLE = (_HERE / "logo.svg").read_text(), (_HERE / "style.css").read_text() + STYLE
+_LOGO, _STYLE = (_HERE / "logo.svg").read_text("utf-8"), (_HERE / "style.css").read_text("utf-8") + STYLE
 
 
 def run_page(pages: list[StreamlitPage]) -> None:

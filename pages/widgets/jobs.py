@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import wait
 from contextlib import contextmanager
 from secrets import token_hex
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
@@ -17,8 +17,6 @@ from pages.widgets.actions import current_work
 from pages.widgets.controls import stop_page
 from pages.widgets.text import safe
 
-Outcome = TypeVar("Outcome")
-
 _QUIET_SECONDS = 0.4
 
 
@@ -26,7 +24,9 @@ def reserve_progress() -> None:
     st.session_state.progress_place = st.container(key="progress").empty()
 
 
-def wait_for(slot: str, key: object, work: Callable[[], Outcome], undo: Callable[[], object] | None = None) -> Outcome:
+def wait_for[Outcome](
+    slot: str, key: object, work: Callable[[], Outcome], undo: Callable[[], object] | None = None
+) -> Outcome:
     """The outcome of `work`. Each browser tab has its own slots, and a slot holds one job.
 
     `undo` takes back the change that started the job, if the user cancels it. It returns False if it cannot.
@@ -43,7 +43,7 @@ def wait_for(slot: str, key: object, work: Callable[[], Outcome], undo: Callable
 
 
 @contextmanager
-def in_background(slot: str, key: object, work: Callable[[], Outcome]) -> Iterator[Outcome | None]:
+def in_background[Outcome](slot: str, key: object, work: Callable[[], Outcome]) -> Iterator[Outcome | None]:
     """The outcome if it is ready, or else None. The page is drawn inside, and then again when the work is done."""
     job = _started(slot, key, work)
     is_done = bool(wait([job.outcome], 0.1).done) and not job.watch.cancelled

@@ -17,18 +17,22 @@ expect.set_options(timeout=30_000)
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 
 
-@contextmanager
-def serving(*arguments, command=(sys.executable, "-m", "covey"), environment=None, **options):
+def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def serving(*arguments, command=(sys.executable, "-m", "covey"), environment=None, path="", **options):
+    port = free_port()
     environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | (environment or {})
     server = subprocess.Popen([*command, *arguments, "--port", str(port)], env=environment, **options)
     url = f"http://127.0.0.1:{port}"
     try:
         for _ in range(1200):
             try:
-                urlopen(f"{url}/_stcore/health").close()
+                urlopen(f"{url}{path}/_stcore/health").close()
                 break
             except OSError:
                 assert server.poll() is None, "The server stopped."

@@ -41,7 +41,7 @@ def moved_link(link: Link, places: np.ndarray) -> Link:
     return link._replace(rows=tuple(rows[rows >= 0].tolist()))
 
 
-def setting_aside(recipe: "Recipe", count: int, is_dropped: np.ndarray) -> "Recipe":
+def setting_aside(recipe: Recipe, count: int, is_dropped: np.ndarray) -> Recipe:
     """`is_dropped` marks rows among those that the recipe keeps. Links follow their rows."""
     if (~is_dropped).sum() < 2:
         raise CoveyError("That would leave fewer than two rows.")
@@ -52,7 +52,7 @@ def setting_aside(recipe: "Recipe", count: int, is_dropped: np.ndarray) -> "Reci
     return replace(recipe, aside=rows_text(is_aside), links=tuple(link for link in links if link.says_something))
 
 
-def keeping_the_rest(recipe: "Recipe", labels: np.ndarray, is_dropped: np.ndarray) -> "Recipe":
+def keeping_the_rest(recipe: Recipe, labels: np.ndarray, is_dropped: np.ndarray) -> Recipe:
     """Where whole clusters go, k falls with them, so that no other is split. A lone cluster is there to be split."""
     method, left = METHODS[recipe.method], len(np.setdiff1d(labels[~is_dropped], [-1]))
     if "n_clusters" not in parameters_of(method) or left == len(np.setdiff1d(labels, [-1])):

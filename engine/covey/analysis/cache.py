@@ -5,15 +5,13 @@ import time
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from threading import Event, Lock
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from covey.progress import checkpoint
-
-Value = TypeVar("Value")
 
 
 class Cache:
@@ -28,7 +26,7 @@ class Cache:
         self._lock = Lock()
         self.bytes = 0
 
-    def get(self, key: Hashable, make: Callable[[], Value]) -> Value:
+    def get[Value](self, key: Hashable, make: Callable[[], Value]) -> Value:
         while True:
             with self._lock:
                 if key in self._entries:

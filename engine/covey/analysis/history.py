@@ -18,7 +18,7 @@ class History:
     past: tuple[Work, ...] = ()  # oldest first
     future: tuple[Work, ...] = ()  # next first
 
-    def then(self, work: Work) -> "History":
+    def then(self, work: Work) -> History:
         """Work that is equal to the present makes no step."""
         if work == self.work:
             return replace(self, work=work)
@@ -31,12 +31,12 @@ class History:
             kept += 1
         return History(work, past[-kept:])
 
-    def undo(self) -> "History":
+    def undo(self) -> History:
         if not self.past:
             return self
         return History(self.past[-1], self.past[:-1], (self.work, *self.future))
 
-    def redo(self) -> "History":
+    def redo(self) -> History:
         if not self.future:
             return self
         return History(self.future[0], (*self.past, self.work), self.future[1:])

@@ -87,7 +87,7 @@ class Labeller:
             return max(tables, key=lambda table: len(matched_names(self._wanted, table.frame)))
         raise refusal or CoveyError(f"{file.name} cannot be read.")
 
-    def for_table(self, table: Table) -> tuple["Labeller", list[str]]:
+    def for_table(self, table: Table) -> tuple[Labeller, list[str]]:
         """Ready for the table's batches, with what the user should check. Features that are unfit are refused."""
         encoder = self.encoder.for_table(table)
         cells = cells_by_name(table.meant.take(sample_rows(len(table), _KNOWN_ROWS)))

@@ -39,7 +39,7 @@ class Projection:
     def has_one_axis(self) -> bool:
         return len(self.axes) == 1
 
-    def thinned(self, most: int) -> "Projection":
+    def thinned(self, most: int) -> Projection:
         return replace(self, rows=self.rows[sample_rows(len(self.rows), most)])
 
     def missed_rows(self, labels: np.ndarray) -> np.ndarray:

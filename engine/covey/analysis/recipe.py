@@ -36,10 +36,10 @@ class Recipe:
     per: str | None = None  # the column to make one row for each value of: "" for none, and None to let Covey judge
     summary: Summary | None = None  # in place of the proposed one
 
-    def preparing(self, **changes: Any) -> "Recipe":
+    def preparing(self, **changes: Any) -> Recipe:
         return replace(self, preparation=replace(self.preparation, **changes))
 
-    def setting(self, **changes: Any) -> "Recipe":
+    def setting(self, **changes: Any) -> Recipe:
         """A setting that the method lacks, or that is changed to its default, is left out."""
         declared = parameters_of(method_named(self.method))
         settings = {name: value for name, value in (self.settings | changes).items() if name in declared}

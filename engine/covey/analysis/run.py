@@ -104,7 +104,7 @@ class Result:
     recipe: Recipe
     fitted: Clusterer  # the recipe's method
     model: Clusterer  # what labels the rows: that method or, where it saw one cluster, the best split
-    saved: "Labeller | None" = None  # that of a project whose saved labels stand
+    saved: Labeller | None = None  # that of a project whose saved labels stand
 
     @property
     def refittable(self) -> Clusterer:

@@ -11,7 +11,7 @@ from covey.analysis.separation import islands_of, terrain_of
 from covey.methods.saved import SavedModel
 from covey.wording import counted
 
-Finding = Literal["distinct", "segments", "nothing"]
+type Finding = Literal["distinct", "segments", "nothing"]
 
 FINDINGS = {"distinct": "distinct groups", "segments": "segments", "nothing": "no natural clusters"}
 _MOSTLY = 0.6  # of the clusters, or of the rows, must stand apart

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from contextlib import nullcontext
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from covey.analysis.verdict import verdict_of
 from covey.constraints.links import Link
 from covey.data.sources import Sample
 from covey.kernels.borders import border_scores
-from covey.kernels.jit import is_compiled
+from covey.kernels.jit import has_cache, is_compiled
 from covey.methods.mixture import Mixtures
 from covey.metrics.many import agreement_matrix, distance_scores
 from covey.metrics.pairs import pair_scores
@@ -28,7 +29,7 @@ def warm_up() -> None:
     if not is_first_launch():
         verdict_of(run(Sample(), Recipe()))
         return
-    with subprocess.Popen([sys.executable, "-m", __name__]):
+    with subprocess.Popen([sys.executable, "-m", __name__]) if has_cache(border_scores) else nullcontext():
         scores_of(run(Sample(), Recipe()))
     for method in ("auto", "rspce", "kmeans", "ssmd", "dbscan", "kappa", "covering"):
         run(Sample(), Recipe(method=method, links=(Link((0, 1), True),)))

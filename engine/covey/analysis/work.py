@@ -32,7 +32,7 @@ class Work:
     way_back: tuple[Recipe, ...] = ()  # the recipe before each setting aside, widest first
     skipped: tuple[tuple[int, int], ...] = ()  # questions answered "not sure"
     other_settings: dict[str, dict[str, Any]] = field(default_factory=dict)  # by method, of those not in use
-    other_sheets: dict[str, "Work"] = field(default_factory=dict)  # by sheet, of the same workbook
+    other_sheets: dict[str, Work] = field(default_factory=dict)  # by sheet, of the same workbook
     saved: SavedLabels | None = None
     # By recipe key. Looking at a result adds one, and that is no change that anyone would undo.
     numberings: dict[str, Numbering] = field(default_factory=dict, compare=False)
@@ -61,16 +61,16 @@ class Work:
         if prepared.key != prepared_key(self.source, self.recipe):
             raise CoveyError("The rows have changed since then, so that did nothing.")
 
-    def edit(self, **changes: Any) -> "Work":
+    def edit(self, **changes: Any) -> Work:
         return replace(self, recipe=replace(self.recipe, **changes))
 
-    def edit_preparation(self, **changes: Any) -> "Work":
+    def edit_preparation(self, **changes: Any) -> Work:
         return replace(self, recipe=self.recipe.preparing(**changes))
 
-    def change_settings(self, **changes: Any) -> "Work":
+    def change_settings(self, **changes: Any) -> Work:
         return replace(self, recipe=self.recipe.setting(**changes))
 
-    def use_method(self, method: str, k: int | None = None, **settings: Any) -> "Work":
+    def use_method(self, method: str, k: int | None = None, **settings: Any) -> Work:
         """With the settings that it last had. On its first use, a method that needs a k takes the one on screen."""
         others = self.other_settings | {self.recipe.method: self.recipe.settings}
         first: dict[str, Any] = {}
@@ -79,11 +79,11 @@ class Work:
         last = others.pop(method, first)
         return replace(self, other_settings=others).edit(method=method, settings=last | settings)
 
-    def use_recommended(self) -> "Work":
+    def use_recommended(self) -> Work:
         recipe = recommended(self.recipe)
         return replace(self.use_method(recipe.method), recipe=recipe)
 
-    def pin(self, *recipes: Recipe) -> "Work":
+    def pin(self, *recipes: Recipe) -> Work:
         pins = list(self.pins)
         for recipe in recipes:
             if recipe not in pins:
@@ -94,16 +94,16 @@ class Work:
             raise CoveyError(f"At most {MOST_PINS} runs can be pinned. Unpin one on the Compare page first.")
         return replace(self, pins=tuple(pins))
 
-    def pin_current(self) -> "Work":
+    def pin_current(self) -> Work:
         return self.pin(self.recipe)
 
-    def unpin(self, recipe: Recipe) -> "Work":
+    def unpin(self, recipe: Recipe) -> Work:
         return replace(self, pins=tuple(each for each in self.pins if each != recipe))
 
-    def skip(self, pair: tuple[int, int]) -> "Work":
+    def skip(self, pair: tuple[int, int]) -> Work:
         return replace(self, skipped=(*self.skipped, pair))
 
-    def rename(self, answer: Answer, number: int, text: str) -> "Work":
+    def rename(self, answer: Answer, number: int, text: str) -> Work:
         self.check_rows(answer.result.prepared)
         text, old = text.strip(), answer.own_names.get(number)
         if text and any(name == text for other, name in answer.own_names.items() if other != number):
@@ -117,11 +117,11 @@ class Work:
             links=tuple(link._replace(name=text) if link.name == old else link for link in self.recipe.links)
         )
 
-    def number(self, numbering: Numbering) -> "Work":
+    def number(self, numbering: Numbering) -> Work:
         """Remember it for the current recipe, so that coming back to that is exact."""
         key = self.recipe.key()
         others = [each for each in self.numberings.items() if each[0] != key]
         return replace(self, numberings=dict([*others, (key, numbering)][-_MOST_NUMBERINGS:]))
 
 
-Action = Callable[[Work], Work]
+type Action = Callable[[Work], Work]

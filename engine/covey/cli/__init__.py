@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import io
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -43,6 +44,8 @@ def main(arguments: list[str] | None = None) -> int:
 
 def program() -> int:
     """`main`, as a process of its own."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a console's code page may lack a letter of a name
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     status = main()
     gc.freeze()  # spares the exit a last collection
@@ -67,6 +70,7 @@ def _open_dashboard(arguments: list[str]) -> None:
     parser.add_argument("--port", type=int, help="default: 8501, or the next free port")
     about = "serve a room at this address or name of this computer. Anyone who can reach it can use Covey, and see FILE"
     parser.add_argument("--host", help=about)
+    parser.add_argument("--url", help="where a reverse proxy publishes Covey, like https://example.org/covey")
     options = parser.parse_args(arguments)
     if options.file and not options.file.exists():
         raise CoveyError(f"There is no file {options.file}.")
@@ -74,4 +78,4 @@ def _open_dashboard(arguments: list[str]) -> None:
         raise CoveyError("A port is a number from 1 to 65535.")
     from covey.launcher import launch
 
-    launch(options.file, options.port, options.host)
+    launch(options.file, options.port, options.host, options.url)

@@ -136,5 +136,5 @@ def _number_or_word(text: str) -> int | float | str:
 def _by_column(given: list[str], convert: Any, example: str) -> dict[str, Any]:
     try:
         return {name: convert(value) for name, value in (each.rsplit("=", 1) for each in given)}
-    except (ValueError, KeyError):
+    except ValueError, KeyError:
         raise CoveyError(f"Write it as {example}") from None

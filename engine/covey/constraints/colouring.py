@@ -108,7 +108,7 @@ def least_k(links: Links) -> int:
         try:
             Colouring(links, k).any()
             return k
-        except (Impossible, NotFound):
+        except Impossible, NotFound:
             continue
     return 1
 

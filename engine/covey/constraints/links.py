@@ -91,7 +91,7 @@ class Links:
 def _as_pairs(given: Any, n_rows: int) -> np.ndarray:
     try:
         pairs = np.asarray([] if given is None else given if hasattr(given, "shape") else list(given))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         pairs = np.zeros(1)
     if pairs.size and (pairs.ndim != 2 or pairs.shape[1] != 2 or pairs.dtype.kind not in "iu"):
         raise CoveyError("Links must be pairs of row numbers, such as [(0, 5), (2, 9)].")

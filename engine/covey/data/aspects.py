@@ -50,7 +50,7 @@ class Trait(NamedTuple):
         return bool(self.levels)
 
 
-Traits = dict[str, dict[int, Trait]]  # by title and cluster
+type Traits = dict[str, dict[int, Trait]]  # by title and cluster
 
 
 class Condition(NamedTuple):

@@ -42,7 +42,7 @@ class Encoder:
     def width(self) -> int:
         return self.blocks[-1].stop
 
-    def for_table(self, table: Table) -> "Encoder":
+    def for_table(self, table: Table) -> Encoder:
         """With the decimal marks and date orders that this table's own cells show."""
         formats = dict(self.formats)
         for name, own in matched_names(self.formats, table.formats).items():

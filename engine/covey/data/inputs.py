@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from types import MappingProxyType
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from covey.data.table import Table
 from covey.errors import CoveyError
 from covey.threads import map_columns
 
-Cells: TypeAlias = pa.ChunkedArray | pd.Series  # a Series is already read
+type Cells = pa.ChunkedArray | pd.Series  # a Series is already read
 
 
 class Input(NamedTuple):

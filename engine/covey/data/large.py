@@ -39,7 +39,7 @@ def is_large(path: Path) -> bool:
             return content.seek(LARGE_BYTES) == LARGE_BYTES
     try:
         about = parquet.read_metadata(path)
-    except (ArrowException, OSError):
+    except ArrowException, OSError:
         return False  # it is text, or else reading it will say what is wrong
     return about.num_rows * about.num_columns > _LARGE_CELLS
 

@@ -6,12 +6,9 @@ from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from itertools import count
-from typing import TypeVar
 
 from covey.errors import CoveyError
 from covey.wording import listed
-
-Choice = TypeVar("Choice")
 
 # What the words of a name say that its column holds.
 LATITUDE = re.compile(r"latitude|latitud|breitengrad|(?<![a-z])lat(?![a-z])")
@@ -67,7 +64,7 @@ def matched_names(wanted: Iterable[str], present: Iterable[str]) -> dict[str, st
     return matches
 
 
-def by_column(choices: Mapping[str, Choice], names: list[str]) -> dict[str, Choice]:
+def by_column[Choice](choices: Mapping[str, Choice], names: list[str]) -> dict[str, Choice]:
     """A key is a column's name, a pattern like Q*, or a range like Q1..Q9. A name overrules the others."""
     known, spread = set(names), dict[str, Choice]()
     for key, choice in choices.items():

@@ -6,7 +6,7 @@ import numpy as np
 
 from covey.wording import figure
 
-Ticks = tuple[list[float], list[str]]
+type Ticks = tuple[list[float], list[str]]
 
 
 @dataclass(frozen=True)

@@ -96,7 +96,7 @@ def _indicators(values: np.ndarray, are_levels: bool) -> np.ndarray:
         bins[common] = np.arange(len(common))
     else:
         count = _BINS if len(values) >= _LENIENT_BELOW / 2 else _BINS - 2
-        middles = (counts.cumsum() - counts / 2) / max(1, counts.sum())
+        middles = (counts.cumsum() - counts / 2) / max(1, int(counts.sum()))
         bins = np.arange(len(found)) if len(found) <= count else (middles * count).astype(int)
     indicators = np.zeros((len(values), bins.max(initial=0) + 1), np.float32)
     indicators[is_known, bins[codes]] = 1
@@ -105,7 +105,7 @@ def _indicators(values: np.ndarray, are_levels: bool) -> np.ndarray:
 
 def _pairwise_chances(variables: list[np.ndarray], are_levels: list[bool]) -> np.ndarray:
     """For each: the chance that its strongest relation with any other is luck, by chi-squared."""
-    parts = list(map(_indicators, variables, are_levels))
+    parts = list(map(_indicators, variables, are_levels, strict=True))
     starts = np.cumsum([0, *(each.shape[1] for each in parts[:-1])])
     owner = np.repeat(np.arange(len(parts)), [each.shape[1] for each in parts])
     stacked = np.hstack(parts)

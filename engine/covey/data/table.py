@@ -72,7 +72,7 @@ class Table:
     def __len__(self) -> int:
         return len(self.frame)
 
-    def only(self, rows: np.ndarray) -> "Table":
+    def only(self, rows: np.ndarray) -> Table:
         frame = self.frame.iloc[rows].reset_index(drop=True)
         declared = None if self.declared is None else self.declared.take(rows)
         return replace(self, cells=self.cells.take(rows), frame=frame, declared=declared)

@@ -50,6 +50,8 @@ def new_folder(path: Path) -> Iterator[Path]:
         try:
             draft.mkdir()
             yield draft
+            if path.exists():
+                path.rmdir()  # Windows renames nothing onto a folder, even an empty one
             draft.replace(path)
         finally:
             shutil.rmtree(draft, ignore_errors=True)

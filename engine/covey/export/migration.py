@@ -20,7 +20,7 @@ from covey.data.table import Table
 from covey.errors import CoveyError
 from covey.export.saved_encoder import encoder_from
 
-Plain = dict[str, Any]
+type Plain = dict[str, Any]
 
 _KIND_KEYS = {"number": "number", "date": "date", "boolean": "yes-no", "category": "category"}
 

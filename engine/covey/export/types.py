@@ -18,7 +18,7 @@ _FIRST_ROWS = 50  # these rule out most spellings at no cost
 class Spelling(NamedTuple):
     type: pa.DataType | None  # None if only some of the cells are numbers or dates
     pattern: str  # of every cell
-    otherwise: "Spelling | None" = None
+    otherwise: Spelling | None = None
     is_forbidden: bool = False  # the pattern is of no cell
 
 

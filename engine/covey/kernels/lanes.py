@@ -1,9 +1,17 @@
 """A value of many floats that kernels compute with at once. LLVM maps it to whatever SIMD registers the CPU has.
 
-numba's own vectoriser gives up on loops that track a minimum and its place, which most of Covey's hot loops do.
+numba's own vectoriser gives up on loops that track a minimum and its place, which most of Covey's hot loops do. So each
+operation here is a numba intrinsic that emits one LLVM vector instruction. Inside a kernel:
+
+    nearest = lesser(load(distances, 0), spread(limit))  # LANES minima at once
+    store(distances, 0, nearest)
+
+`load` and `store` check no bounds, so arrays are padded to a multiple of `LANES`. The module uses internals of numba
+and llvmlite, which is why `pyproject.toml` caps both.
 """
 
 import operator
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -13,7 +21,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 # Four registers a value. More would spill out of the registers, which halves the speed.
-LANES = 32 if "+avx512f" in binding.get_host_cpu_features().flatten() else 16
+_NATIVE_LANES = 32 if "+avx512f" in binding.get_host_cpu_features().flatten() else 16
+LANES = {"16": 16, "32": 32}.get(os.environ.get("COVEY_LANES", ""), _NATIVE_LANES)  # any CPU can run either width
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 
 

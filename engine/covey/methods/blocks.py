@@ -19,10 +19,10 @@ class Blocks(NamedTuple):
     held: np.ndarray | None = None  # the one block, if it is in memory
 
     @classmethod
-    def of(cls, X: np.ndarray) -> "Blocks":
+    def of(cls, X: np.ndarray) -> Blocks:
         return cls(lambda work, step: [work(X)], held=X)
 
-    def narrowed(self, keep: Callable[[np.ndarray], np.ndarray]) -> "Blocks":
+    def narrowed(self, keep: Callable[[np.ndarray], np.ndarray]) -> Blocks:
         if self.held is not None:
             return Blocks.of(keep(self.held))
         return self._replace(each=lambda work, step: self.each(lambda block: work(keep(block)), step))

@@ -66,7 +66,7 @@ def _ellipses(columns: np.ndarray, shares: np.ndarray, covariance_type: str) -> 
     sizes = np.array(parallel_map(measure, range(k)))
     if covariance_type == "tied":
         return Components(sizes / sizes.sum(), means, [root_of(scatters.sum(axis=0), sizes.sum())] * k)
-    return Components(sizes / sizes.sum(), means, list(map(root_of, scatters, sizes)))
+    return Components(sizes / sizes.sum(), means, list(map(root_of, scatters, sizes, strict=True)))
 
 
 def _along_the_columns(columns: np.ndarray, shares: np.ndarray, covariance_type: str) -> Components:

@@ -32,7 +32,7 @@ class Hills(NamedTuple):
         roots = components(self.basins.max() + 1, self.saddles[: max(0, len(self.saddles) - k + 1)])
         return np.unique(roots, return_inverse=True)[1][self.basins]
 
-    def connected(self, graph: Graph, least: float = 8) -> "Hills":
+    def connected(self, graph: Graph, least: float = 8) -> Hills:
         """With a saddle across each gap in the graph. A gap is deeper than a valley, unless it is narrow."""
         parts = np.unique(self.merged(np.inf), return_inverse=True)[1][self.basins]
         if not parts.any():

@@ -29,7 +29,7 @@ def linked_kmeans(X: np.ndarray, centres: np.ndarray, k: int, links: Links, rand
 
     def settle(start: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
         centres = np.vstack([start, np.resize(means, (k - len(start), X.shape[1]))])
-        labels, colours = np.empty(0), valid
+        labels, colours = np.empty(0, np.int32), valid
         for _ in range(_ROUNDS):
             before, labels = labels, nearest(sample, centres)
             costs = weights[:, None] * cdist(means, centres, "sqeuclidean")

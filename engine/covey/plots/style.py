@@ -38,7 +38,7 @@ PALETTE = (
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "star", "triangle-down", "x")
 SCALE = [[0, "rgba(47,134,201,0.06)"], [1, "rgba(47,134,201,0.8)"]]
 
-Trace = dict[str, Any]
+type Trace = dict[str, Any]
 
 
 def colour_of(number: int) -> str:

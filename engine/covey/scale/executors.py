@@ -1,12 +1,15 @@
 """Start Spark, and run tasks on its executors."""
 
 import os
+import pickle
 import shutil
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+import pyarrow as pa
 
 from covey.errors import CoveyError
 from covey.progress import report
@@ -19,13 +22,14 @@ def need_pyspark() -> None:
     try:
         import pyspark  # noqa: F401
     except ImportError:
-        raise CoveyError("Spark needs PySpark. Install it with: pip install 'covey[spark]'") from None
+        raise CoveyError('Spark needs PySpark. In Covey\'s folder, run: pip install ".[spark]"') from None
 
 
 @contextmanager
 def session(master: str) -> Iterator[Any]:
     need_pyspark()
-    if not shutil.which(Path(home, "bin", "java") if (home := os.environ.get("JAVA_HOME")) else "java"):
+    java_home = os.environ.get("JAVA_HOME")
+    if not shutil.which("java", path=Path(java_home, "bin") if java_home else None):  # it finds java.exe too
         raise CoveyError(
             "Spark needs Java 17 or later. Install it (on Debian: apt install default-jre-headless), or set JAVA_HOME."
         )
@@ -41,7 +45,8 @@ def session(master: str) -> Iterator[Any]:
         os.environ.update(local | {"SPARK_SCALA_VERSION": "2.13"} | dict(os.environ))
     spark = None
     try:
-        yield (spark := SparkSession.builder.master(master).appName("covey").config(map=settings).getOrCreate())
+        spark = SparkSession.builder.master(master).appName("covey").config(map=settings).getOrCreate()
+        yield spark
     except (Py4JError, PySparkException) as error:
         raise CoveyError(f"Spark failed on {master}: {_cause(error)}") from None
     finally:
@@ -50,14 +55,36 @@ def session(master: str) -> Iterator[Any]:
 
 
 def on_executors(spark: Any) -> Spread:
+    """It uses only DataFrames, because Spark Connect has no `sparkContext`."""
+
     def spread(work: Callable[[Any], Any], items: Sequence[Any], step: str) -> Iterator[Any]:
-        context, start = spark.sparkContext, 0
-        while wave := items[start : start + _TASKS_PER_CORE * context.defaultParallelism]:
+        per_job = _TASKS_PER_CORE * _core_count(spark)
+        for start in range(0, len(items), per_job):
             report(step, start / len(items))
-            yield from map(raised, context.parallelize(wave, len(wave)).map(caught(work)).collect())
-            start += len(wave)
+            yield from _run_job(spark, work, items[start : start + per_job])
 
     return spread
+
+
+def _core_count(spark: Any) -> int:
+    """Spark cuts a range into a partition per core."""
+    return spark.range(1 << 16).selectExpr("spark_partition_id()").distinct().count()
+
+
+def _run_job(spark: Any, work: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
+    from pyspark import cloudpickle
+
+    attempt = caught(work)
+
+    def outcomes(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for batch in batches:
+            for task in batch.to_pylist():
+                outcome = attempt(pickle.loads(task["item"]))
+                yield pa.record_batch({"place": [task["place"]], "outcome": [pickle.dumps(outcome)]})
+
+    tasks = pa.table({"place": range(len(items)), "item": [cloudpickle.dumps(item) for item in items]})
+    done = spark.createDataFrame(tasks).repartition(len(items)).mapInArrow(outcomes, "place long, outcome binary")
+    return [raised(pickle.loads(row.outcome)) for row in sorted(done.collect(), key=lambda row: row.place)]
 
 
 def caught(work: Callable[[Any], Any]) -> Callable[[Any], Any]:

@@ -144,7 +144,8 @@ def find_profiles(
 def _described(
     prepared: Prepared, kinds: list[Kind], frame: pd.DataFrame, labels: np.ndarray, titles: Titles
 ) -> tuple[list[Aspect], Traits]:
-    aspects, traits = [], Traits()
+    aspects = []
+    traits: Traits = {}
     for place, kind in enumerate(kinds):
         report("Describing the clusters", place / len(kinds))
         for named in prepared.preparation.aspects(kind, frame):

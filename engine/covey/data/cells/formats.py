@@ -85,7 +85,7 @@ def arrow_of(values: pd.Series) -> pa.ChunkedArray:
         values = values.infer_objects()
     try:
         array = pa.array(values, from_pandas=True)
-    except (pa.ArrowException, OverflowError):
+    except pa.ArrowException, OverflowError:
         array = pa.array(values.astype(str), from_pandas=True)
     return array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])
 

@@ -12,7 +12,7 @@ def as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
         cells = cells.cast(cells.type.value_type)
     try:
         text = _durations(cells) if pa.types.is_duration(cells.type) else cells.cast(pa.large_string())
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):  # lists, structs and bytes
+    except pa.ArrowInvalid, pa.ArrowNotImplementedError:  # lists, structs and bytes
         text = _text_of([None if cell is None else str(cell) for cell in cells.to_pylist()])
     if pa.types.is_temporal(cells.type) and not pa.types.is_date(cells.type):
         text = pc.replace_substring_regex(text, r"(?:\.0+|(\.\d*[1-9])0+)($|[-+Z])", r"\1\2")

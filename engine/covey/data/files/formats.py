@@ -108,6 +108,6 @@ def _gunzip(data: bytes) -> bytes:
                 report("Unpacking the file")
                 check_bytes(unpacked.tell() + len(chunk), unpacked=True)
                 unpacked.write(chunk)
-    except (OSError, EOFError, zlib.error):
+    except OSError, EOFError, zlib.error:
         raise CoveyError("The gzip file is damaged or cut short. Fetch it again.") from None
     return unpacked.getvalue()

@@ -14,7 +14,7 @@ from covey.progress import checkpoint
 _BATCH_CELLS = 500_000
 _LEAST_BATCH_ROWS = 50  # each batch costs a call per column
 
-Merge = tuple[tuple[int, int], tuple[int, int]]  # the row and column of its first cell, and of its last
+type Merge = tuple[tuple[int, int], tuple[int, int]]  # the row and column of its first cell, and of its last
 
 
 class Grid(NamedTuple):

@@ -30,7 +30,7 @@ def read_parquet(data: bytes) -> pa.Table:
             batches.append(batch)
         schema = file.schema_arrow
         return in_schema(pa.Table.from_batches(batches, schema), without_views(schema))
-    except (pa.ArrowException, OSError):
+    except pa.ArrowException, OSError:
         raise CoveyError("The Parquet file is damaged or cut short. Fetch it again.") from None
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 from covey.data.aspects import Aspect
 from covey.data.notation import Notation
 
-Values = Mapping[str, pd.Series]  # by column
+type Values = Mapping[str, pd.Series]  # by column
 FLAG_STEP = np.sqrt(2)  # as far as two categories are apart, and as two standardised values are on average
 HEAD = 2000  # the filled cells that a guess looks at
 
@@ -55,7 +55,7 @@ class Kind(ABC):
         return None
 
     @classmethod
-    def gather(cls, features: list["Kind"], values: Values) -> Iterator[Self]:
+    def gather(cls, features: list[Kind], values: Values) -> Iterator[Self]:
         """Features that together are one of this kind."""
         yield from ()
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 
 from covey.data.kinds.bands import band_ranks
 
-Ranker = Callable[[str], float | None]
+type Ranker = Callable[[str], float | None]
 
 _LADDERS = (  # levels that share a rung are synonyms
     "never,not at all,none of the time|almost never,hardly ever|very rarely,very seldom"

@@ -37,7 +37,7 @@ class Log:
     stream: Callable[[str, list[int]], Iterable[pa.Table]] | None = None  # some columns of all rows, if it is a sample
     conventions: Reading | None = None  # for columns whose own cells leave them open
 
-    def batches(self, step: str, columns: list[str]) -> Iterator["Lines"]:
+    def batches(self, step: str, columns: list[str]) -> Iterator[Lines]:
         if self.stream:
             places = sorted({self.place_of(column) for column in columns})
             yield from (Lines(self, cells, places=places) for cells in self.stream(step, places))
@@ -46,7 +46,7 @@ class Log:
             rows = slice(start, start + _BATCH_ROWS)
             yield Lines(self, self.table.meant[rows], self.table.frame.iloc[rows])
 
-    def lines(self) -> "Lines":
+    def lines(self) -> Lines:
         """Those of the table."""
         return Lines(self, self.table.meant, self.table.frame)
 

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -12,9 +11,8 @@ from covey.data.limits import check_shape
 from covey.data.streams.extremes import Extremes
 from covey.threads import ahead
 
-Outcome = TypeVar("Outcome")
-Work = Callable[[pa.Table, int], Outcome]  # on a batch of cells, and the number of its first row
-Drawn = tuple[pa.Table, np.ndarray, np.ndarray]  # cells, the numbers of their rows, and their tickets
+type Work[Outcome] = Callable[[pa.Table, int], Outcome]  # on a batch of cells, and the number of its first row
+type Drawn = tuple[pa.Table, np.ndarray, np.ndarray]  # cells, the numbers of their rows, and their tickets
 
 
 class Stream(ABC):
@@ -30,13 +28,13 @@ class Stream(ABC):
         """The batches with only some of their columns."""
         return (cells.select(places) for cells in self.batches(step))
 
-    def map(self, work: Work[Outcome], step: str) -> Iterator[Outcome]:
+    def map[Outcome](self, work: Work[Outcome], step: str) -> Iterator[Outcome]:
         start = 0
         for cells in ahead(self.batches(step)):
             yield work(cells, start)
             start += len(cells)
 
-    def beside(self, work: Work[Outcome], step: str) -> Iterator[tuple[pa.Table, Outcome]]:
+    def beside[Outcome](self, work: Work[Outcome], step: str) -> Iterator[tuple[pa.Table, Outcome]]:
         return self.map(lambda cells, start: (cells, work(cells, start)), step)
 
     def sample(self, size: int, seed: int, with_far_rows: bool = False) -> tuple[pa.Table, np.ndarray]:

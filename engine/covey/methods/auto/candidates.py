@@ -17,5 +17,5 @@ class Candidates(NamedTuple):
     def ks(self) -> np.ndarray:
         return self.labels.max(axis=1) + 1
 
-    def with_k_between(self, low: int, high: int) -> "Candidates":
+    def with_k_between(self, low: int, high: int) -> Candidates:
         return self._replace(scores=np.where((self.ks >= low) & (self.ks <= high), self.scores, -np.inf))

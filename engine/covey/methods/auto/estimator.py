@@ -242,7 +242,7 @@ class Auto(Steerable, ExemplarClusterer):
             if not np.array_equal(self.exemplar_labels_, last.unsteered.labelling.of_sample):
                 self._backers = []
 
-    def _started(self, X: np.ndarray, candidate: np.ndarray, is_free: bool, key: object) -> "_Started":
+    def _started(self, X: np.ndarray, candidate: np.ndarray, is_free: bool, key: object) -> _Started:
         assert self._pool is not None
         graph, labels = self._pool.graph, candidate
         if is_free:

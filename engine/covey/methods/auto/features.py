@@ -10,7 +10,7 @@ from covey.metrics.centres import cluster_means, residuals
 from covey.metrics.many import distance_scores
 from covey.threads import parallel_map
 
-Features = dict[str, np.ndarray]  # each has a value for every candidate
+type Features = dict[str, np.ndarray]  # each has a value for every candidate
 
 _SILHOUETTE_ROWS = 800
 _VALLEY_ROWS = 1500

@@ -44,7 +44,7 @@ _SHALLOWEST_CUT = 0.25
 _TIED_NEIGHBOURS = 15
 _RESOLUTIONS = (2.0, 1.0, 0.5, 0.25, 0.1)
 
-Task = tuple[str, Callable[[], list[np.ndarray]]]  # a family, and what makes some of its candidates
+type Task = tuple[str, Callable[[], list[np.ndarray]]]  # a family, and what makes some of its candidates
 
 
 class Pool(NamedTuple):

@@ -18,7 +18,7 @@ class Balls(NamedTuple):
     sizes: np.ndarray
     blocks: np.ndarray
 
-    def of_blocks(self, blocks: np.ndarray) -> "Balls":
+    def of_blocks(self, blocks: np.ndarray) -> Balls:
         chosen = np.isin(self.blocks, blocks)
         return Balls(*(array[chosen] for array in self))
 

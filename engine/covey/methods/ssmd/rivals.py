@@ -108,7 +108,7 @@ class AADBSCAN(GraphClusterer):
         # A layer spans two halvings of every side, counted from the usual depth.
         layers = np.round((np.median(depths) - depths) / (2 * min(X.shape[1], 3)))
         found, sizes = np.unique(layers, return_counts=True)
-        found = found[sizes >= min(6 * self.min_samples, sizes.max())]  # a thinner layer joins the next
+        found = found[sizes >= min(6 * self.min_samples, int(sizes.max()))]  # a thinner layer joins the next
         self.levels_ = levels_from(layers.clip(found[0], found[-1]), self.k_distances_)
         labels = dbscan_by_level(graph, self.k_distances_, self.levels_, _NONE, _NONE)
         self._adopt(self._sample, without_small(labels, graph.weights, self.min_samples))

@@ -76,7 +76,7 @@ class Editor:
         is_followed = np.isin(self.of_linked, origins) & np.isin(self._points, points)
         self.of_linked = np.where(is_followed, self.of_points[self._points], self.of_start[self.of_linked])
         self.of_linked[named] = self._next + names
-        self._next += names.max() + 1
+        self._next += int(names.max()) + 1
 
     def _part(self, first: int, second: int) -> None:
         """Split their cluster in two. The less typical row leaves, with the points that are more like it."""
