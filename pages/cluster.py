@@ -38,7 +38,7 @@ def page() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         projection = choose_projection(shown.result)
         overlays = _balls(shown, projection)
-    has_runners_up = len(getattr(shown.result.fitted, "alternatives_", [])) > 1
+    has_runners_up = shown.result.fitted.has_runners_up()
     main, *side = st.container(key="chart-row").columns([5, 1] if has_runners_up else 1)
     with main:
         scatter(shown, projection, overlays, height=510 if has_runners_up else 470)

@@ -136,9 +136,9 @@ def _card(name: str, recipe: Recipe, caption: str, outcome: Result | str) -> Non
 def _scores(scores: pd.DataFrame) -> None:
     def marked(row: pd.Series) -> pd.Series:
         best = row.min() if row.name in LOWER_IS_BETTER else row.max()
-        return row.map(
-            lambda value: figure(value) + " ★" * bool(np.isclose(value, best) and not np.allclose(row, best))
-        )
+        if np.allclose(row, best):
+            return row.map(figure)
+        return row.map(lambda value: f"{figure(value)} ★" if np.isclose(value, best) else figure(value))
 
     plain_table(scores.apply(marked, axis=1).reset_index(names="Score"))
     st.caption(

@@ -97,7 +97,8 @@ def _curves(evidence: Evidence) -> None:
     for start in range(0, len(names), 3):
         for column, name in zip(st.columns(3), names[start : start + 3], strict=False):
             with column:
-                if isinstance(curve := evidence.curves[name], Curve):
+                curve = evidence.curves[name]
+                if isinstance(curve, Curve):
                     st.markdown(f"**{name}: {curve.choice}** :gray[{CRITERIA[name].reading}]")
                     chart(curve_figure(curve.ks, curve.values, curve.choice), f"curve-{name}")
                 else:

@@ -37,7 +37,8 @@ def page() -> None:
             _starts(lesson)
     scene = wait_for("lesson", lesson, lesson.scene)
     with st.sidebar:
-        if (last := scene.last_step) > 3:
+        last = scene.last_step
+        if last > 3:
             step = min(lesson.step, last)
             control(st.slider, "Step", f"step of {last}", step, partial(_change, "step"), min_value=0, max_value=last)
         about = "A match is the adjusted Rand index: 100% for the same groups, and 0% for chance."

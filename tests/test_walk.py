@@ -13,7 +13,7 @@ from streamlit.util import calc_hash
 
 import covey
 from covey import CoveyError
-from covey.analysis.aside import kept_rows
+from covey.analysis.row_marks import kept_rows
 from covey.analysis.run import model_for
 from covey.analysis.steering import add_links
 from covey.analysis.verdict import verdict_of

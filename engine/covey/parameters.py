@@ -24,6 +24,7 @@ class Parameter:
     share_of_rows: float = 1  # or at this share of them
     options: dict[str, str] = field(default_factory=dict)  # values with their titles
     or_number: bool = False  # a number in the range may stand in for an option
+    or_array: bool = False  # in the library, an array may; the method checks it
     zero: str = ""  # the title of 0, where it means "choose for me"
     is_distance: bool = False  # the slider's range comes from the table
     published: Any = None  # the paper's value, where Covey's default departs from it or a user might

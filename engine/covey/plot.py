@@ -46,7 +46,8 @@ def distribution(column: pd.Series, labels: Any) -> go.Figure:
     rows = profile_rows(labels)
     plan, values = Prepare().plan(column.iloc[rows].to_frame())
     (kind,) = plan.kinds.values()
-    if not (aspects := kind.aspects(values, plan.formats[kind.name].unit)):
+    aspects = kind.aspects(values, plan.formats[kind.name].unit)
+    if not aspects:
         raise CoveyError(f"“{kind.name}” has too many different values to draw.")
     return distribution_figure(aspects[0], labels[rows], cluster_name)
 

@@ -31,7 +31,8 @@ def watching(watch: Watch) -> Iterator[None]:
 
 
 def checkpoint() -> None:
-    if (watch := _watch.get()) is None:
+    watch = _watch.get()
+    if watch is None:
         return
     if watch.give_way:
         watch.give_way()
@@ -42,5 +43,6 @@ def checkpoint() -> None:
 def report(text: str, fraction: float = 0.0) -> None:
     """Say which step is running, and how far along it is."""
     checkpoint()
-    if (watch := _watch.get()) is not None:
+    watch = _watch.get()
+    if watch is not None:
         watch.text, watch.fraction = text, fraction

@@ -78,7 +78,9 @@ def page() -> None:
             )
         if file.doubts:
             more = len(file.doubts) - _MOST_DOUBTS
-            doubts = [*file.doubts[:_MOST_DOUBTS], *([f"{counted(more, 'more column')} to check."] * (more > 0))]
+            doubts = list(file.doubts[:_MOST_DOUBTS])
+            if more > 0:
+                doubts.append(f"{counted(more, 'more column')} to check.")
             st.warning("  \n".join(map(safe, doubts)) + " See **How it was read**.")
     tabs: dict[str, Callable[[], object]] = {
         "Columns": lambda: columns_table(table, _plan(prepared)),

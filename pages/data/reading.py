@@ -11,7 +11,7 @@ from covey.analysis.rereading import lost_by, reread
 from covey.analysis.steps import load
 from covey.analysis.work import Work
 from covey.data.reading import SPACES, Reading
-from covey.data.sources import Drawn, File, Source
+from covey.data.sources import File, Source
 from covey.data.table import Table
 from covey.errors import CoveyError
 from covey.export.project import is_project, open_project
@@ -74,7 +74,7 @@ def _work_on(source: Source, reading: Reading, work: Work) -> Work:
         return open_project(source.data)[0].work
     if source.key == work.source.key:
         return work if reading == work.recipe.reading else reread(work, reading)
-    if not isinstance(source, Drawn):  # a canvas may be empty
+    if not source.may_be_empty:
         load(source, reading)
     return Work(source, Recipe(reading))
 

@@ -25,13 +25,22 @@ def source_controls() -> None:
     uploader("Upload your table", lambda name, data: space.offer(File(name, data)), help=about)
     titles = {name: each.title for name, each in SAMPLES.items()}
     titles |= {"generated": "Generate your own", "drawn": "Draw your own"}
-    picked = source.sample if isinstance(source, Sample) else "generated" if isinstance(source, Generated) else None
-    picked = "drawn" if isinstance(source, Drawn) else picked
-    control(st.selectbox, "Or try a sample", "sample", picked, _take_sample, placeholder="Choose one", **named(titles))
-    if picked in SAMPLES:
-        st.caption(SAMPLES[picked].about)
-    elif picked == "generated" and isinstance(source, Generated):
-        _generator_controls(source)
+
+    def picker(picked: str | None) -> None:
+        options = named(titles)
+        control(st.selectbox, "Or try a sample", "sample", picked, _take_sample, placeholder="Choose one", **options)
+
+    match source:
+        case Sample():
+            picker(source.sample)
+            st.caption(SAMPLES[source.sample].about)
+        case Generated():
+            picker("generated")
+            _generator_controls(source)
+        case Drawn():
+            picker("drawn")
+        case _:
+            picker(None)
 
 
 def _take_sample(name: str | None) -> None:

@@ -17,7 +17,8 @@ from pages.widgets.chart import chart
 
 
 def k_distances_beside_radius(shown: Shown) -> None:
-    if isinstance(model := shown.result.fitted, DBSCAN | CDBSCAN):
+    model = shown.result.fitted
+    if isinstance(model, DBSCAN | CDBSCAN):
         with st.session_state.beside_radius:
             chart(radius_figure(model.k_distances_, model.eps_), "radius-chart")
             st.caption(f"Rows under the dotted radius ({figure(model.eps_)}) are cores. Aim for the curve's bend.")

@@ -34,13 +34,15 @@ def _curves(ks: np.ndarray, curves: dict[str, np.ndarray], k: int) -> None:
 
 
 def _kappa_curves(shown: Shown, projection: Projection) -> None:
-    if len((model := cast(KappaEnsemble, shown.result.fitted)).ks_):
+    model = cast(KappaEnsemble, shown.result.fitted)
+    if len(model.ks_):
         curves = {"Quality of the best subset, by k": model.qualities_, "Its mean kappa": model.mean_kappas_}
         _curves(model.ks_, curves, model.ks_[model.best_])
 
 
 def _kappa_members(shown: Shown, projection: Projection) -> None:
-    if len((model := cast(KappaEnsemble, shown.result.fitted)).ks_):
+    model = cast(KappaEnsemble, shown.result.fitted)
+    if len(model.ks_):
         best = int(model.ks_[model.best_])
         k = choice(st.selectbox, "At k", f"kappa k {best}", best, options=model.ks_.tolist(), width=140)
         chart(kappa_heatmap(model, k), "kappa-heatmap")
@@ -55,7 +57,8 @@ def _covers(shown: Shown, projection: Projection) -> None:
     )
     step = choice(st.select_slider, "Covers so far", "covers", min(2, count), options=list(range(count + 1)), width=400)
     labels = np.full(len(prepared.X), -1)
-    labels[model.rows_] = np.where((own := covers.labels_of(prepared.X[model.rows_])) < step, own, -1)
+    own = covers.labels_of(prepared.X[model.rows_])
+    labels[model.rows_] = np.where(own < step, own, -1)
     projection = replace(project(prepared) if projection.map else projection, rows=model.rows_)
     balls = [balls_trace(projection, covers.centres[:step], covers.radii[:step], "Balls")] if step else []
     chart(
@@ -82,7 +85,8 @@ def _starts(shown: Shown, projection: Projection) -> None:
 
 
 def _dendrogram(shown: Shown, projection: Projection) -> None:
-    if len((model := cast(Hierarchical, shown.result.fitted)).merges_):
+    model = cast(Hierarchical, shown.result.fitted)
+    if len(model.merges_):
         st.markdown("The last merges. A cut through long branches gives clusters that stand well apart.")
         chart(dendrogram_figure(model, shown.colour_labels, partial(name_of_row, shown.result.prepared)), "dendrogram")
 

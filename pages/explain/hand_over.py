@@ -7,7 +7,6 @@ from typing import IO
 import streamlit as st
 
 from covey.analysis.cache import cache
-from covey.data.large import Large
 from covey.export.delimited import count_guarded, guard_notes
 from covey.export.project import SUFFIX, write_project
 from covey.export.report import write_report
@@ -63,7 +62,7 @@ def downloads(shown: Shown) -> None:
         summary = partial(_write_summary, shown, format, with_confidence)
         about = safe(f"One row for each {whole.noun}, with its cluster and name.")
         files.insert(0, (safe(f"Download {plural(whole.noun)}"), f"_summary.{format}", summary, about))
-    for label, ending, write, about in files[:-1] if isinstance(source, Large) else files:  # a script reads it whole
+    for label, ending, write, about in files[:-1] if source.is_streamed else files:  # a script reads it whole
         with st.container(gap="xxsmall"):
             download(label, table.name, ending, write, width="stretch")
             st.caption(about)

@@ -33,7 +33,8 @@ def new_file(shown: Shown) -> None:
     else:
         st.markdown("Give new rows these clusters. The file needs the same feature columns, in any order.")
     uploader("Upload the new file", lambda name, data: setattr(space, "new_file", File(name, data)), width=420)
-    if not (new := space.new_file):
+    new = space.new_file
+    if not new:
         return
 
     def work() -> tuple[Assignment, Moves | None]:
@@ -78,8 +79,11 @@ def since_a_day(shown: Shown) -> None:
     day = choice(
         st.date_input, "Compare with the log as it stood on", f"day up to {latest} from {earliest}", usual, **limits
     )
+    if not day:
+        return
     job = ("moves", shown.result.key, shown.numbers.tobytes(), str(day))
-    if day and (moves := wait_for("tab", job, lambda: cache.get(job, lambda: moves_since(shown, str(day))))):
+    moves = wait_for("tab", job, lambda: cache.get(job, lambda: moves_since(shown, str(day))))
+    if moves:
         _show(moves, shown.names(), units.table.name)
 
 

@@ -46,7 +46,8 @@ def find(shown: Shown) -> None:
 
 def borderline(shown: Shown, explanation: Explanation, is_checked: bool) -> None:
     """`is_checked` says whether the runs on random subsets have ended."""
-    if not len(rows := explanation.borderline()):
+    rows = explanation.borderline()
+    if not len(rows):
         st.caption("With one cluster, no row is on a border.")
         return
     names, (left, right) = shown.names(), st.container(key="chart-row").columns([3, 2])

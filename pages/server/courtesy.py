@@ -20,7 +20,8 @@ class Courtesy:
 
     def give_way(self) -> None:
         now = time.thread_time()
-        if (turn := now - vars(self._thread).setdefault("start", now)) < _TURN_SECONDS:
+        turn = now - vars(self._thread).setdefault("start", now)
+        if turn < _TURN_SECONDS:
             return
         self._thread.start, self._used = now, self._used + turn
         if self._used > _HEAVY_SECONDS:

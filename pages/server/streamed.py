@@ -51,7 +51,8 @@ class _Pipe(io.RawIOBase):
         self.watch.give_way = courtesy.give_way
         with suppress(Cancelled), watching(self.watch):
             try:
-                write(file := io.BufferedWriter(self, _CHUNK_BYTES))
+                file = io.BufferedWriter(self, _CHUNK_BYTES)
+                write(file)
                 file.flush()
                 self._put(None)
             except Exception as error:
@@ -62,7 +63,8 @@ class _Pipe(io.RawIOBase):
     async def take(self) -> bytes | None:
         while True:
             with suppress(Empty):
-                if isinstance(chunk := await run_in_threadpool(self._chunks.get, timeout=0.5), Exception):
+                chunk = await run_in_threadpool(self._chunks.get, timeout=0.5)
+                if isinstance(chunk, Exception):
                     raise chunk
                 return chunk
 
@@ -80,7 +82,8 @@ async def send_export(request: Request) -> Response:
     export = space.exports.get(ticket) if space else None
     if not space or not export:
         return PlainTextResponse("This download has expired. Refresh Covey, and press its button again.", 404)
-    Thread(target=(pipe := _Pipe()).fill, args=(export.write, Courtesy(space)), daemon=True).start()
+    pipe = _Pipe()
+    Thread(target=pipe.fill, args=(export.write, Courtesy(space)), daemon=True).start()
     try:
         first = await pipe.take()
     except CoveyError as error:
@@ -99,5 +102,6 @@ async def send_export(request: Request) -> Response:
         "content-disposition": f"attachment; filename*=utf-8''{quote(export.name)}",
         "content-encoding": "identity",
     }
-    finalize(body := chunks(first), setattr, pipe.watch, "cancelled", True)  # the browser may leave before it starts
+    body = chunks(first)
+    finalize(body, setattr, pipe.watch, "cancelled", True)  # the browser may leave before it starts
     return StreamingResponse(body, headers=headers, media_type="application/octet-stream")

@@ -110,7 +110,7 @@ class Workspace:
 
     def bytes_held(self) -> int:
         waiting = (self.new_file, self.incoming and self.incoming[0])
-        size = sum(len(each.data) for each in waiting if isinstance(each, File) and each is not self.served)
+        size = sum(each.bytes_held() for each in waiting if each and each is not self.served)
         size += self.history.bytes_held(self.served) + sum(each.size for each in self.exports.values())
         if self.shown:
             prepared = self.shown.result.prepared

@@ -45,7 +45,7 @@ def doubts(shown: Shown) -> None:
     model = shown.result.fitted
     if isinstance(model, Inquiring) and len(model.doubted_):
         a, b = (name_of_row(shown.result.prepared, row) for row in model.doubted_[-1])
-        more = f" and {len(model.doubted_) - 1} more" * (len(model.doubted_) > 1)
+        more = f" and {len(model.doubted_) - 1} more" if len(model.doubted_) > 1 else ""
         st.caption(
             safe(
                 f"⚠ Your other answers speak against the link of {a} with {b}{more}. It holds, but moves no other rows."

@@ -11,7 +11,6 @@ from typing import IO, Any
 
 import streamlit as st
 
-from covey.data.large import Large
 from covey.errors import CoveyError
 from covey.scale.whole import Output, write_answer
 from pages.server.streamed import export_url
@@ -70,10 +69,9 @@ def download_labels(
 
     def write(file: IO[bytes]) -> None:
         names = shown.names() if with_names or shown.own_names else None
-        stream = source.stream(table.reading) if isinstance(source, Large) else None
-        write_answer(shown, stream, Output(file, format, names), with_confidence)
+        write_answer(shown, source.stream(table.reading), Output(file, format, names), with_confidence)
 
-    streams = isinstance(source, Large)
+    streams = source.is_streamed
     about = f"Labels all {table.whole_rows:,} rows." if streams else None
     download(
         "Download labels", table.name, f"_clusters.{format}", write, streams, type="primary", help=about, **options

@@ -7,8 +7,7 @@ import streamlit as st
 from covey.analysis.recipe import Recipe
 from covey.analysis.run import check_recipe
 from covey.analysis.work import Work
-from covey.data.large import Large
-from covey.data.sources import Drawn, File, Generated
+from covey.data.sources import Drawn, Generated
 from covey.errors import CoveyError
 from covey.export.share import Analysis, from_text, to_text
 from covey.lessons.base import Lesson
@@ -31,8 +30,6 @@ def copy_link(is_lesson: bool) -> None:
         try:
             if is_lesson:
                 text, holds = to_text(space.lesson), "this lesson, with its controls as they are"
-            elif isinstance(work.source, File | Large):
-                raise CoveyError("A link never carries an upload. To pass this on, save a project on the Explain page.")
             else:
                 text = to_text(Analysis(work.source, work.recipe, work.numbering))
                 holds = "this page, data, method and links"
@@ -49,11 +46,13 @@ def continue_with(source: Generated, recipe: Recipe) -> NoReturn:
 
 def open_link() -> None:
     """A link that cannot be opened changes nothing."""
-    if (text := st.query_params.get(_NAME)) is None:
+    text = st.query_params.get(_NAME)
+    if text is None:
         return
     space = workspace()
     try:
-        if isinstance(shared := from_text(text), Lesson):
+        shared = from_text(text)
+        if isinstance(shared, Lesson):
             space.turn_to(type(shared))
             space.lesson = shared
         else:
@@ -81,7 +80,7 @@ def _open_analysis(shared: Analysis, text: str) -> None:
 def _ask_first(shared: Analysis, text: str) -> None:
     space, work = workspace(), current_work()
     lost = work.on_rows()
-    if isinstance(work.source, File | Large):
+    if work.source.is_upload:
         lost.insert(0, "your upload")
     if isinstance(shared.source, Drawn) and space.drawing.strokes and space.drawing != shared.source:
         lost.append("your drawing")
@@ -90,8 +89,8 @@ def _ask_first(shared: Analysis, text: str) -> None:
     st.header("Open this link?")
     if lost:
         st.warning(f"It replaces the current table, so {listed(lost)} would be lost. Undo brings them back.")
-    if isinstance(source := shared.source, Generated) and shared.is_large:
-        st.info(f"It generates {source.rows:,} rows of {source.columns} columns, which may take a while.")
+    if shared.is_large:
+        st.info(f"It generates a table of {shared.source.cells_to_generate():,} cells, which may take a while.")
     st.button("Open it", type="primary", on_click=st.session_state.update, args=({"agreed": text},))
     _wait_for_a_decision("Keep what I have")
 

@@ -1,12 +1,11 @@
-"""Rows that are set aside, as text that a recipe can hold: a bit per row, compressed."""
+"""Set rows aside, and keep the links and the number of clusters in step."""
 
-import base64
-import zlib
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from covey.analysis.recipe import Recipe
+from covey.analysis.row_marks import kept_rows, rows_text
 from covey.constraints.links import Link
 from covey.errors import CoveyError
 from covey.methods.kmeans import MOST_ON_A_SLIDER
@@ -14,25 +13,7 @@ from covey.methods.neighbours import nearest_of
 from covey.methods.registry import METHODS
 from covey.parameters import parameters_of
 
-if TYPE_CHECKING:
-    from covey.analysis.recipe import Recipe
-
 SET_ASIDE = -2  # their label in exports
-
-
-def marked_rows(text: str, count: int) -> np.ndarray:
-    packed = zlib.decompressobj().decompress(base64.b64decode(text), count // 8 + 1)
-    return np.unpackbits(np.frombuffer(packed.ljust(1, b"\0"), np.uint8), count=count).astype(bool)
-
-
-def rows_text(is_marked: np.ndarray) -> str:
-    return base64.b64encode(zlib.compress(np.packbits(is_marked).tobytes())).decode()
-
-
-def kept_rows(aside: str, count: int) -> np.ndarray:
-    if not aside:
-        return np.arange(count)
-    return np.flatnonzero(~marked_rows(aside, count))
 
 
 def moved_link(link: Link, places: np.ndarray) -> Link:
@@ -64,5 +45,6 @@ def keeping_the_rest(recipe: Recipe, labels: np.ndarray, is_dropped: np.ndarray)
 
 def with_their_nearest(X: np.ndarray, drawn: np.ndarray, rows: list[int]) -> np.ndarray:
     """Marks `rows`. Where a chart shows only the `drawn` rows, each stands for the rows nearest to it."""
-    is_chosen = np.isin(drawn := np.union1d(drawn, rows), rows)
+    drawn = np.union1d(drawn, rows)
+    is_chosen = np.isin(drawn, rows)
     return is_chosen[nearest_of(X[drawn], X)] if len(drawn) < len(X) else is_chosen

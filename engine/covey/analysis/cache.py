@@ -33,7 +33,8 @@ class Cache:
                     self._entries.move_to_end(key)
                     self._used[key] = time.monotonic()
                     return self._entries[key][0]
-                if (finished := self._pending.get(key)) is None:
+                finished = self._pending.get(key)
+                if finished is None:
                     self._pending[key] = finished = Event()
                     break
             while not finished.wait(0.05):
@@ -79,7 +80,8 @@ def sizes_of(value: Any) -> dict[int, int]:
     sizes: dict[int, int] = {}
     waiting = [value]
     while waiting:
-        if id(part := waiting.pop()) in sizes:
+        part = waiting.pop()
+        if id(part) in sizes:
             continue
         if isinstance(part, np.ndarray | pa.Table | pd.Series):
             sizes[id(part)] = part.nbytes

@@ -99,7 +99,8 @@ def best_run(results: dict[str, Result], scores: pd.DataFrame) -> str:
     if len(results) == 1:
         return "One run of these rows so far. Add a method to compare it with."
     name, praise = ("ARI", "closest to the reference") if "ARI" in scores.index else ("Silhouette", "best separated")
-    if (values := scores.loc[name].dropna().sort_values(ascending=False, kind="stable")).empty:
+    values = scores.loc[name].dropna().sort_values(ascending=False, kind="stable")
+    if values.empty:
         return "No run has two clusters to score."
     best = values.index[values > values.iloc[0] - 0.01]
     subject = f"Run {best[0]} is" if len(best) == 1 else f"Runs {listed(sorted(best), 9)} tie as"
@@ -137,7 +138,9 @@ def scores_by_links(prepared: Prepared) -> dict[str, np.ndarray]:
         return scores["NMI"], scores["Matched accuracy"]
 
     def make() -> dict[str, np.ndarray]:
-        methods = [name for name, method in METHODS.items() if issubclass(method, Steerable) or name == "aadbscan"]
+        methods = [
+            name for name, method in METHODS.items() if issubclass(method, Steerable) or method.is_a_baseline_for_links
+        ]
         found = {}
         for place, method in enumerate(methods):
             report(f"Steering {METHODS[method].title}", place / len(methods))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from covey.analysis.cache import sizes_of
 from covey.analysis.work import Work
-from covey.data.sources import Drawn, File
+from covey.data.sources import Source
 
 MOST_STEPS = 100
 MOST_BYTES = 300_000_000  # held only for the sake of undo; the last step stays whatever its size
@@ -84,10 +84,8 @@ def _parts(work: Work, known: dict[int, int] | None = None) -> dict[int, int]:
 
 
 def _size(part: object) -> int:
-    if isinstance(part, File):
-        return len(part.data)
-    if isinstance(part, Drawn):
-        return part.points.nbytes
+    if isinstance(part, Source):
+        return part.bytes_held()
     if isinstance(part, tuple):
         return sum(_BYTES_PER_LINK + _BYTES_PER_LINKED_ROW * len(link.rows) for link in part)
     return sum(sizes_of(part).values())

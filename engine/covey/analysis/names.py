@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from covey.analysis.aside import marked_rows, rows_text
+from covey.analysis.row_marks import marked_rows, rows_text
 from covey.constraints.links import Link, by_kind
 from covey.errors import CoveyError
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from covey.analysis.aside import kept_rows
+from covey.analysis.row_marks import kept_rows
 from covey.constraints.links import Link
 from covey.data.limits import MOST_ROWS
 from covey.data.preparation import Preparation
@@ -31,7 +31,7 @@ class Recipe:
     settings: dict[str, Any] = field(default_factory=dict)
     seed: int = 0
     links: tuple[Link, ...] = ()  # rows count among those that are not set aside
-    aside: str = ""  # see analysis.aside
+    aside: str = ""  # the rows that are set aside; see `row_marks`
     keep: tuple[Keep, ...] = ()  # conditions on the file's rows; what they leave out is also in `aside`
     per: str | None = None  # the column to make one row for each value of: "" for none, and None to let Covey judge
     summary: Summary | None = None  # in place of the proposed one

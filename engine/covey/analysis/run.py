@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from covey.analysis.aside import kept_rows
 from covey.analysis.cache import cache
 from covey.analysis.recipe import Recipe
+from covey.analysis.row_marks import kept_rows
 from covey.analysis.steps import units_for
 from covey.constraints.links import Links, by_kind
 from covey.data.plan import Plan
@@ -24,7 +24,6 @@ from covey.methods.base import Clusterer, Steerable
 from covey.methods.dbscan import k_distances_of, knee, searched_rows
 from covey.methods.kmeans import KMeans
 from covey.methods.registry import DEFAULT_METHOD, method_named
-from covey.methods.saved import SavedModel
 from covey.metrics.labelling import as_codes
 from covey.parameters import parameters_of
 from covey.wording import listed
@@ -94,7 +93,10 @@ class Prepared:
     def reference(self) -> np.ndarray | None:
         """The reference labels as numbers, with -1 for noise and blanks."""
         name = self.column_with("label")
-        return codes if name and ((codes := as_codes(self.table.frame[name])) >= 0).any() else None
+        if not name:
+            return None
+        codes = as_codes(self.table.frame[name])
+        return codes if (codes >= 0).any() else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +110,7 @@ class Result:
 
     @property
     def refittable(self) -> Clusterer:
-        return self.fitted if isinstance(self.model, SavedModel) else self.model
+        return self.fitted if self.model.is_saved else self.model
 
     @property
     def labels(self) -> np.ndarray:
@@ -148,7 +150,8 @@ def plan_of(source: Source, recipe: Recipe) -> Plan:
 
 def check_recipe(source: Source, recipe: Recipe) -> Prepared:
     """Its links must fit its table even where the method ignores them, since pages draw them."""
-    Links(len((prepared := prepare(source, recipe)).X), *by_kind(recipe.links))
+    prepared = prepare(source, recipe)
+    Links(len(prepared.X), *by_kind(recipe.links))
     return prepared
 
 
@@ -189,13 +192,15 @@ def model_for(recipe: Recipe) -> Clusterer:
         raise CoveyError(f"{method.title} has no setting {listed(unknown)}. It has {listed(list(declared), 12)}.")
     if recipe.seed < 0:
         raise CoveyError("A seed is a whole number of at least 0.")
-    (model := method().set_params(**recipe.settings, random_state=recipe.seed)).check_settings()
+    model = method().set_params(**recipe.settings, random_state=recipe.seed)
+    model.check_settings()
     return model
 
 
 def fit(prepared: Prepared, recipe: Recipe) -> Clusterer:
     """The costly stage is shared by all recipes that differ only in cheap settings."""
-    declared = parameters_of(model := model_for(recipe))
+    model = model_for(recipe)
+    declared = parameters_of(model)
     model.set_params(**{name: value for name, value in prepared.usual_settings.items() if name in declared})
     settings = {name: getattr(model, name) for name in declared}
     costly = repr([value for name, value in settings.items() if declared[name].costly])

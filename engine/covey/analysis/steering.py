@@ -149,7 +149,8 @@ def with_links(prepared: Prepared, recipe: Recipe, added: Sequence[Link]) -> tup
         raise CoveyError("That link is there already.")
     checked = check_links(prepared, links)
     model = method_named(recipe.method)().set_params(**recipe.settings)
-    if isinstance(model, Steerable) and model.keeps_links and (k := model.most_clusters()):
+    k = model.most_clusters() if isinstance(model, Steerable) and model.keeps_links else None
+    if k:
         Colouring(checked, k).any()
     return links
 

@@ -1,8 +1,11 @@
 """The recipe's steps, which lead from a file's rows to the things that are clustered."""
 
+from collections.abc import Iterator
+
+import pyarrow as pa
+
 from covey.analysis.cache import cache
 from covey.analysis.recipe import Recipe
-from covey.data.large import Large
 from covey.data.reading import Reading
 from covey.data.sources import Source
 from covey.data.steps.lines import Log
@@ -19,9 +22,13 @@ def load(source: Source, reading: Reading) -> Table:
 
 def log_of(source: Source, table: Table, conventions: Reading | None = None) -> Log:
     """`table` was loaded from `source`."""
-    if isinstance(source, Large):
-        return Log(table, lambda step, places: source.stream(table.reading).columns(places, step), conventions)
-    return Log(table, None, conventions)
+
+    def columns(step: str, places: list[int]) -> Iterator[pa.Table]:
+        stream = source.stream(table.reading)
+        assert stream
+        return stream.columns(places, step)
+
+    return Log(table, columns if source.is_streamed else None, conventions)
 
 
 def finding_of(source: Source, reading: Reading) -> Finding | None:

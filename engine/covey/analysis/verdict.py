@@ -8,7 +8,6 @@ import numpy as np
 from covey.analysis.cache import cache
 from covey.analysis.run import Result, recommended_fit
 from covey.analysis.separation import islands_of, terrain_of
-from covey.methods.saved import SavedModel
 from covey.wording import counted
 
 type Finding = Literal["distinct", "segments", "nothing"]
@@ -62,7 +61,7 @@ def _judge(result: Result, noise: int | None) -> Verdict:
     if result.k != recommended_k > 1:
         sentences.append(f"Covey recommends {recommended_k}.")
     verdict = Verdict(finding, recommended_k, f"{found}. {they_are}", " ".join(filter(None, sentences)))
-    if isinstance(result.model, SavedModel):
+    if result.model.is_saved:
         caution = "This version of Covey would cluster the rows a little differently. Any change of setting does so."
         return verdict._replace(headline=f"{found}, as saved. {they_are}", caution=caution)
     if result.model is not result.fitted:

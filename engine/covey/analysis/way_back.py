@@ -5,8 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from covey.analysis.aside import keeping_the_rest, kept_rows, moved_link, setting_aside
+from covey.analysis.aside import keeping_the_rest, moved_link, setting_aside
 from covey.analysis.recipe import Recipe
+from covey.analysis.row_marks import kept_rows
 from covey.analysis.run import Result, prepare
 from covey.analysis.steering import check_links
 from covey.analysis.steps import units_for

@@ -17,7 +17,6 @@ from covey.cli.output import add_further_outputs, add_output, check_is_summed_up
 from covey.cli.progress import showing_progress
 from covey.data.audit import notes_on
 from covey.data.files.paths import file_bytes
-from covey.data.large import Large
 from covey.data.names import matched_names
 from covey.errors import CoveyError
 from covey.export.delimited import guard_notes, write_frame
@@ -44,9 +43,8 @@ def main(arguments: list[str]) -> None:
     with showing_progress(), ExitStack() as stack:
         files = {name: stack.enter_context(replacing(path)) for name, path in paths.items()}
         source, output = stack.enter_context(opened(options)), Output(files["out"], format, project.names)
-        labeller, table, stream = project.labeller, project.labeller.read(source), None
-        if isinstance(source, Large):
-            stream = stack.enter_context(streaming(source, table.reading, options.out.parent))
+        labeller, table = project.labeller, project.labeller.read(source)
+        stream = stack.enter_context(streaming(source, table.reading, options.out.parent))
         moves, assignment = None, assign(labeller, source, table)  # of a sample, unless the file is held or is a log
         units, found, notes = assignment
         if options.summary:

@@ -18,7 +18,6 @@ from covey.cli.output import add_further_outputs, add_output, check_is_summed_up
 from covey.cli.progress import showing_progress
 from covey.cli.recipe_options import add_recipe_options, conditions_of, recipe_of
 from covey.data.audit import notes_on
-from covey.data.large import Large
 from covey.export.delimited import guard_notes
 from covey.export.files import replacing
 from covey.export.labels import format_of
@@ -53,12 +52,9 @@ def main(arguments: list[str]) -> None:
         files = {name: stack.enter_context(replacing(path)) for name, path in paths.items()}
         source = stack.enter_context(opened(options, recipe.seed, model_for(recipe).rows_wanted()))
         work = keep_only(Work(source, recipe), *conditions) if conditions else Work(source, recipe)
-        stream, tally = None, None
-        if isinstance(source, Large):
-            stream = stack.enter_context(streaming(source, recipe.reading, next(iter(paths.values())).parent))
-            result = fit_whole(source, work.recipe, stream)
-        else:
-            result = run(source, work.recipe)
+        stream = stack.enter_context(streaming(source, recipe.reading, next(iter(paths.values())).parent))
+        result = fit_whole(source, work.recipe, stream) if stream else run(source, work.recipe)
+        tally = None
         answer, prepared = Answer(result, np.arange(result.k)), result.prepared
         if options.summary:
             check_is_summed_up(prepared.units)

@@ -13,7 +13,7 @@ from covey.data.files.paths import reading_path
 from covey.data.large import Large
 from covey.data.names import distinct_names
 from covey.data.reading import Reading
-from covey.data.sources import File, source_at
+from covey.data.sources import File, Source, source_at
 from covey.data.streams.base import Stream
 from covey.data.streams.parquet import ParquetStream
 from covey.errors import CoveyError
@@ -56,10 +56,10 @@ def spooled(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def streaming(source: Large, reading: Reading, scratch: Path) -> Iterator[Stream]:
+def streaming(source: Source, reading: Reading, scratch: Path) -> Iterator[Stream | None]:
     """Executors cannot each start in the middle of a text file, so they get a copy of its cells as Parquet."""
     stream = source.stream(reading)
-    if not source.spread or isinstance(stream, ParquetStream):
+    if not stream or not source.executors() or isinstance(stream, ParquetStream):
         yield stream
         return
     names = distinct_names(stream.head.table.column_names)
@@ -67,6 +67,6 @@ def streaming(source: Large, reading: Reading, scratch: Path) -> Iterator[Stream
         with TemporaryDirectory(dir=scratch, prefix=".covey-") as folder:
             for place, cells in enumerate(stream.batches("Copying the rows for Spark")):
                 parquet.write_table(cells.rename_columns(names), Path(folder) / f"{place}.parquet")
-            yield ParquetStream(Path(folder), reading, source.spread)
+            yield ParquetStream(Path(folder), reading, source.executors())
     except OSError as error:
         raise CoveyError(f"Cannot write in {scratch}: {error.strerror}.") from None

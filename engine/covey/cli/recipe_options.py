@@ -35,7 +35,8 @@ def add_recipe_options(parser: argparse.ArgumentParser) -> None:
         elif isinstance(declared.default, tuple):
             settings.add_argument(*flags, nargs="+", choices=declared.options, metavar="NAME", help=about)
         else:
-            metavar = "|".join([*declared.options, *["N"] * (declared.or_number or not declared.options)])
+            takes_a_number = declared.or_number or not declared.options
+            metavar = "|".join([*declared.options, "N"] if takes_a_number else declared.options)
             settings.add_argument(*flags, type=_number_or_word, metavar=metavar, help=about)
     by_column: dict[str, Any] = {"action": "append", "default": []}
     steps = parser.add_argument_group("steps")

@@ -94,7 +94,8 @@ class Colouring:
                 checkpoint()
                 if not trail:
                     raise Impossible(f"These links need {self.k + 1} or more clusters. Raise k, or remove a link.")
-                if (dead_ends := dead_ends + 1) > _MOST_DEAD_ENDS:
+                dead_ends = dead_ends + 1
+                if dead_ends > _MOST_DEAD_ENDS:
                     raise NotFound(
                         f"Covey found no way to keep these links with {self.k} clusters, though one may exist. "
                         "Raise k, or remove a link."

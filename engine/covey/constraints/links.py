@@ -71,7 +71,8 @@ class Links:
         roots, self.groups = np.unique(components(len(self.rows), self.must_places), return_inverse=True)
         self.n_groups = len(roots)
         apart = np.sort(self.groups[self.cannot_places], axis=1)
-        if (clashes := apart[:, 0] == apart[:, 1]).any():
+        clashes = apart[:, 0] == apart[:, 1]
+        if clashes.any():
             raise Contradiction(_path(self.must, *self.cannot[clashes.argmax()].tolist()))
         self.apart = np.unique(apart, axis=0)
 
@@ -95,7 +96,8 @@ def _as_pairs(given: Any, n_rows: int) -> np.ndarray:
         pairs = np.zeros(1)
     if pairs.size and (pairs.ndim != 2 or pairs.shape[1] != 2 or pairs.dtype.kind not in "iu"):
         raise CoveyError("Links must be pairs of row numbers, such as [(0, 5), (2, 9)].")
-    if (outside := pairs[(pairs < 0) | (pairs >= n_rows)]).size:
+    outside = pairs[(pairs < 0) | (pairs >= n_rows)]
+    if outside.size:
         raise CoveyError(f"A link names row {outside[0]}, but the rows run from 0 to {n_rows - 1}.")
     return pairs.reshape(-1, 2).astype(np.int64)
 

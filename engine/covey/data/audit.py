@@ -88,7 +88,8 @@ def shifts(encoder: Encoder, units: Mapping[str, str], values: Values) -> list[s
     notes = []
     for kind in encoder.kinds:
         name = kind.columns[0]
-        if not (shift := kind.shift(values)):
+        shift = kind.shift(values)
+        if not shift:
             continue
         now, before = map(figure, shift)
         had_percent, has_percent = encoder.formats[name].unit == "%", units[name] == "%"

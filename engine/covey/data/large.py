@@ -10,6 +10,7 @@ from covey.data.files.formats import PARQUET, is_streamable
 from covey.data.files.paths import reading_path
 from covey.data.limits import check_shape
 from covey.data.reading import Reading
+from covey.data.source_base import BaseSource
 from covey.data.streams.base import Stream
 from covey.data.streams.parquet import ParquetStream
 from covey.data.streams.text import TextStream, unpacked
@@ -50,11 +51,13 @@ def sample_size(columns: int, least: int = 0, row_bytes: float = 1) -> int:
 
 
 @dataclass(frozen=True, eq=False)
-class Large:
+class Large(BaseSource):
     path: Path
     seed: int = 0
     least_rows: int = 0  # in the sample
     spread: Spread | None = field(default=None, repr=False)  # where Parquet is read, if not here
+    is_upload = True
+    is_streamed = True
 
     @property
     def name(self) -> str:
@@ -76,6 +79,9 @@ class Large:
                 return TextStream(self.path, reading)
         return ParquetStream(self.path, reading, self.spread)
 
+    def executors(self) -> Spread | None:
+        return self.spread
+
     def load(self, reading: Reading) -> Table:
         stream = self.stream(reading)
         size = sample_size(stream.head.table.num_columns, self.least_rows, stream.row_bytes)
@@ -88,5 +94,5 @@ class Large:
             files = (
                 [each for each in self.path.rglob("[!._]*") if each.is_file()] if self.path.is_dir() else [self.path]
             )
-            stamps = [(str(each), (stat := each.stat()).st_size, stat.st_mtime_ns) for each in sorted(files)]
+            stamps = [(str(each), each.stat().st_size, each.stat().st_mtime_ns) for each in sorted(files)]
         return f"{hash(tuple(stamps))} {self!r}"

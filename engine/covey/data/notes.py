@@ -28,7 +28,8 @@ def repairs_of(features: list[Kind], values: Values, preparation: Preparation) -
         repairs.filled.update({name: int(rows.sum()) for name, rows in kind.blanks(values).items() if rows.any()})
         if count := kind.pulled_in(values):
             repairs.capped[kind.name] = count
-        if kind.name in preparation.orders and (levels := kind.unseen(values)):
+        levels = kind.unseen(values) if kind.name in preparation.orders else None
+        if levels:
             repairs.unordered[kind.name] = list(map(quoted, levels))
     return repairs
 

@@ -150,7 +150,8 @@ def _guess(name: str, column: pd.Series, kind: Kind, thinning: float) -> Role:
         return Role("id", "Each row is one period")
     is_whole = isinstance(kind, Number) and are_whole(as_numbers(column))
     may_be_code = is_whole or type_of(column) in (*WORDS, "boolean")
-    if may_be_code and (role := _as_code(name, column, kind, thinning)):
+    role = _as_code(name, column, kind, thinning) if may_be_code else None
+    if role:
         return role
     blank_share = 1 - column.count() / len(column)
     if blank_share > _MOSTLY_BLANK and isinstance(kind, Quantity) and not isinstance(kind, YesNo):

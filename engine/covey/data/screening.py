@@ -79,7 +79,8 @@ def _variables(kind: Kind, block: np.ndarray) -> list[np.ndarray]:
     """A category's codes, a quantity's values, or else a block's two principal components."""
     if isinstance(kind, Category):
         return [np.unique(block @ np.sqrt(np.arange(2, block.shape[1] + 2)), return_inverse=True)[1].astype(float)]
-    if len(axes := kind.axes()) == 1:
+    axes = kind.axes()
+    if len(axes) == 1:
         return [axes[0].flatten(block).round(9)]
     centred = block[:, :500] - block[:, :500].mean(axis=0)
     components = centred @ np.linalg.eigh(centred.T @ centred)[1]

@@ -65,7 +65,8 @@ def make_shapes(
     if shape not in SHAPES or rows < 10 or separation <= 0 or not 0 <= noise < 1:
         raise CoveyError(f"Shapes need one of {', '.join(SHAPES)}, ten rows, a separation above 0 and noise below 1.")
     random = np.random.default_rng(random_state)
-    if not (parts := SHAPES[shape][1](separation)):
+    parts = SHAPES[shape][1](separation)
+    if not parts:
         return random.uniform(0, 10, (rows, 2)), np.zeros(rows, int)
     labels = with_strays(rows, np.array([part.weight for part in parts]), noise, random)
     X = random.standard_normal((rows, 2))

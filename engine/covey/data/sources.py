@@ -17,6 +17,7 @@ from covey.data.generate import make_mixture
 from covey.data.large import Large, is_large
 from covey.data.reading import Reading
 from covey.data.shapes import SHAPES, make_shapes
+from covey.data.source_base import BaseSource
 from covey.data.table import Table, load_table, table_of
 from covey.errors import CoveyError
 from covey.home import APP_FOLDER
@@ -43,9 +44,10 @@ SAMPLES = {
 
 
 @dataclass(frozen=True, eq=False)
-class File:
+class File(BaseSource):
     name: str
     data: bytes = field(repr=False)
+    is_upload = True
 
     @cached_property
     def key(self) -> str:
@@ -54,9 +56,15 @@ class File:
     def load(self, reading: Reading) -> Table:
         return load_table(self.data, self.name, reading)
 
+    def file_content(self) -> bytes:
+        return self.data
+
+    def bytes_held(self) -> int:
+        return len(self.data)
+
 
 @dataclass(frozen=True)
-class Sample:
+class Sample(BaseSource):
     sample: str = "customers"
 
     @property
@@ -67,16 +75,15 @@ class Sample:
     def name(self) -> str:
         return f"{self.sample}.csv"
 
-    @property
-    def data(self) -> bytes:
+    def file_content(self) -> bytes:
         return (APP_FOLDER / "sample_data" / self.name).read_bytes()
 
     def load(self, reading: Reading) -> Table:
-        return load_table(self.data, SAMPLES[self.sample].title, reading)
+        return load_table(self.file_content(), SAMPLES[self.sample].title, reading)
 
 
 @dataclass(frozen=True)
-class Generated:
+class Generated(BaseSource):
     rows: int = parameter(100_000, "Rows", "", low=200, high=1_000_000)
     columns: int = parameter(2, "Columns", "", low=1, high=50)
     k: int = parameter(10, "Clusters", "", low=1, high=60)
@@ -96,6 +103,9 @@ class Generated:
     def key(self) -> str:
         return repr(self.call()[1])
 
+    def cells_to_generate(self) -> int:
+        return self.rows * self.columns
+
     def call(self) -> tuple[Callable[..., tuple[np.ndarray, np.ndarray]], dict[str, Any]]:
         """The function that makes the rows, and the settings that it takes."""
         make: Callable[..., Any] = make_mixture if self.shape == "mixture" else make_shapes
@@ -109,9 +119,10 @@ class Generated:
 
 
 @dataclass(frozen=True)
-class Drawn:
+class Drawn(BaseSource):
     strokes: tuple[Stroke, ...] = ()
     name = "drawing.csv"
+    may_be_empty = True
 
     @cached_property
     def key(self) -> str:
@@ -121,17 +132,20 @@ class Drawn:
     def points(self) -> np.ndarray:
         return points_of(self.strokes)
 
-    @property
-    def data(self) -> bytes:
+    def bytes_held(self) -> int:
+        return self.points.nbytes
+
+    def file_content(self) -> bytes:
         return pd.DataFrame(self.points, columns=["x", "y"]).to_csv(index=False).encode()
 
     def load(self, reading: Reading) -> Table:
         if len(self.points) < FEWEST_POINTS:
             raise CoveyError("The drawing has too few points. Draw some on the Data page, or choose another table.")
-        return load_table(self.data, "Drawing", reading)
+        return load_table(self.file_content(), "Drawing", reading)
 
 
-Source = File | Large | Sample | Generated | Drawn
+BuiltIn = Sample | Generated | Drawn  # a few settings stand for the whole table
+Source = File | Large | BuiltIn
 
 
 def source_at(path: Path, seed: int = 0, least_rows: int = 0) -> File | Large:

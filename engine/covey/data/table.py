@@ -66,7 +66,7 @@ class Table:
     def size_in_words(self) -> str:
         if self.sampled_rows is None or len(self.sampled_rows) == self.whole_rows:
             return counted(len(self), self.noun)
-        part = f"{len(self):,} rows from " * (len(self) < len(self.sampled_rows))
+        part = f"{len(self):,} rows from " if len(self) < len(self.sampled_rows) else ""
         return f"{part}a random {len(self.sampled_rows):,} of its {self.whole_rows:,} rows"
 
     def __len__(self) -> int:

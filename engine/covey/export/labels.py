@@ -28,7 +28,8 @@ _UNTELLING = (None, "ascii")  # encodings that do not say whether there are othe
 
 
 def format_of(path: PurePath) -> str:
-    if (format := path.suffix.lower().removeprefix(".")) not in FORMATS:
+    format = path.suffix.lower().removeprefix(".")
+    if format not in FORMATS:
         raise CoveyError(f"The output's name must end in {listed([f'.{each}' for each in FORMATS], last='or')}.")
     return format
 

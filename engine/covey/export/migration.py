@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
-from covey.analysis.aside import SET_ASIDE, rows_text
+from covey.analysis.aside import SET_ASIDE
 from covey.analysis.labeller import is_row_counter, row_digest
+from covey.analysis.row_marks import rows_text
 from covey.analysis.steps import load
 from covey.data.cells.text import as_text
 from covey.data.prepare import Prepare

@@ -15,19 +15,19 @@ import numpy as np
 from pyarrow import parquet
 
 from covey.analysis.answer import Answer
-from covey.analysis.aside import SET_ASIDE, kept_rows
+from covey.analysis.aside import SET_ASIDE
 from covey.analysis.labeller import Labeller, labeller_of
 from covey.analysis.numbering import Numbering, matched_numbers, renumbered
 from covey.analysis.outcome import result_for
 from covey.analysis.recipe import MALFORMED, Recipe, plain_data
+from covey.analysis.row_marks import kept_rows
 from covey.analysis.run import Prepared, Result, run
 from covey.analysis.saved import SavedLabels
 from covey.analysis.steps import load, summary_for
 from covey.analysis.work import Work
-from covey.data.large import Large
 from covey.data.limits import check_bytes
 from covey.data.reading import Reading, reading_from
-from covey.data.sources import Drawn, File, Generated, Sample, Source
+from covey.data.sources import BuiltIn, File, Source
 from covey.data.steps.keep import Keep
 from covey.data.steps.summary import Summary
 from covey.data.table import Table
@@ -50,20 +50,20 @@ class Project:
     names: dict[int, str]  # by number, with the suggested ones
     colours: dict[int, int]  # by number
     labeller: Labeller
-    origin: Sample | Generated | Drawn | None  # what made the table, unless it was a file
+    origin: BuiltIn | None  # what made the table, unless it was a file
     name: str  # of the table
 
 
 def write_project(work: Work, answer: Answer, file: IO[bytes]) -> None:
     labeller, prepared, source = labeller_of(answer), answer.result.prepared, work.source
     table = None
-    if isinstance(source, Large):
+    if source.is_streamed:
         table = prepared.whole
         work = _with_each_recipe(replace(work, other_sheets={}), partial(_for_its_table, prepared))
     contents = {
         "version": VERSION,
         "name": prepared.whole.name,
-        "origin": None if isinstance(source, File | Large) else plain_source(source),
+        "origin": None if source.is_upload else plain_source(source),
         **plain_work(work),
         "colours": dict(zip(*answer.numbering, strict=True)),
         "names": answer.names(),
@@ -97,7 +97,8 @@ def _with_each_recipe(work: Work, change: Callable[[Recipe], Recipe]) -> Work:
 
 
 def _table_bytes(source: Source) -> bytes:
-    return _parquet_of(load(source, Reading())) if isinstance(source, Generated | Large) else source.data
+    content = source.file_content()
+    return _parquet_of(load(source, Reading())) if content is None else content
 
 
 def _parquet_of(table: Table) -> bytes:

@@ -5,10 +5,10 @@ from typing import Any
 
 import msgspec
 
-from covey.analysis.aside import marked_rows
 from covey.analysis.names import MOST_NAMES, Name
 from covey.analysis.numbering import Numbering
 from covey.analysis.recipe import recipe_from
+from covey.analysis.row_marks import marked_rows
 from covey.analysis.work import MOST_PINS, Work
 from covey.data.sources import Source
 

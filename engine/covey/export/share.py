@@ -10,7 +10,7 @@ from typing import Any
 from covey.analysis.numbering import Numbering
 from covey.analysis.recipe import MALFORMED, Recipe, plain_data, recipe_from
 from covey.data.drawing import MOST_STROKES, stroke_along
-from covey.data.sources import SAMPLES, Drawn, Generated, Sample
+from covey.data.sources import SAMPLES, BuiltIn, Drawn, Generated, Sample, Source
 from covey.errors import CoveyError
 from covey.export.migration import recipe_from_1
 from covey.lessons.base import Lesson
@@ -27,14 +27,14 @@ _HEAVIEST = 100
 
 @dataclass(frozen=True)
 class Analysis:
-    source: Sample | Generated | Drawn
+    source: Source  # never an upload
     recipe: Recipe
     numbering: Numbering | None = None  # as the sender saw the clusters
 
     @property
     def is_large(self) -> bool:
         """Enough work that a link must not start it unasked."""
-        return isinstance(self.source, Generated) and self.source.rows * self.source.columns > _LARGE_CELLS
+        return self.source.cells_to_generate() > _LARGE_CELLS
 
 
 def to_text(shared: Analysis | Lesson) -> str:
@@ -91,20 +91,24 @@ def _numbering(plain: dict[str, Any]) -> Numbering | None:
     return numbering
 
 
-def plain_source(source: Sample | Generated | Drawn) -> dict[str, Any]:
+def plain_source(source: Source) -> dict[str, Any]:
+    if source.is_upload:
+        raise CoveyError("A link never carries an upload. To pass this on, save a project on the Explain page.")
     return {type(source).__name__.lower(): asdict(source)}
 
 
-def source_from(plain: dict[str, Any]) -> Sample | Generated | Drawn:
+def source_from(plain: dict[str, Any]) -> BuiltIn:
     if "generated" in plain:
-        check_sliders(source := Generated(**plain["generated"]))
+        source = Generated(**plain["generated"])
+        check_sliders(source)
         return source
     if "drawn" in plain:
         strokes = tuple(stroke_along(*each) for each in plain["drawn"]["strokes"])
         if len(strokes) > MOST_STROKES:
             raise ValueError
         return Drawn(strokes)
-    if (sample := Sample(**plain["sample"])).sample not in SAMPLES:
+    sample = Sample(**plain["sample"])
+    if sample.sample not in SAMPLES:
         raise ValueError
     return sample
 

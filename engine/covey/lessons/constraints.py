@@ -75,8 +75,11 @@ class Constraints(Lesson):
         except Contradiction as error:
             answer, recipe = f"Refused. {error.explain(letters.__getitem__)}", replace(base, links=links[: step - 1])
         before = self._linked("With no links", base, ())
+        title = f"With {counted(len(recipe.links), 'link')}"
+        if len(recipe.links) < step:
+            title += ", and one refused"
         after = self._linked(
-            f"With {counted(len(recipe.links), 'link')}" + ", and one refused" * (len(recipe.links) < step),
+            title,
             recipe,
             links[:step],
             letters,

@@ -39,8 +39,10 @@ class Covering(Lesson):
         model, projection = cast(CoveringKMeans, fit(self.prepared, recipe)), project(self.prepared)
         covers, count = model.covers_, len(model.covers_.radii)
         last = count + len(model.path_)
-        if (step := min(self.step, last)) < count:
-            labels = np.where((own := covers.labels_of(self.prepared.X)) <= step, own, -1)
+        step = min(self.step, last)
+        if step < count:
+            own = covers.labels_of(self.prepared.X)
+            labels = np.where(own <= step, own, -1)
             balls = balls_trace(projection, covers.centres[: step + 1], covers.radii[: step + 1], "Balls")
             answer = (
                 f"Ball {step + 1} covers {counted((labels == step).sum(), 'row')}, and leaves {(labels < 0).sum()}."

@@ -81,7 +81,8 @@ class KMeansSteps(Lesson):
         def record(centres: np.ndarray, labels: np.ndarray) -> None:
             states.append(_State(centres, labels, float(residuals(X, centres, labels).sum())))
 
-        record(centres, labels := nearest(X, centres))
+        labels = nearest(X, centres)
+        record(centres, labels)
         while True:
             moved = lloyd(X, centres, 1)
             if len(moved.centres) == len(centres):

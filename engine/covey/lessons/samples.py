@@ -70,7 +70,8 @@ class SmallSamples(Lesson):
         if not kept.all():
             overlays += [balls_trace(projection, balls.centres[~kept], balls.radii[~kept], "", color=ALARM, width=3)]
         answer = f"The {len(kept)} balls of {blocks} blocks merge into {counted(len(ensemble.centres), 'cluster')}."
-        answer += f" Dropped for too little support, in red: {(~kept).sum()}." * (not kept.all())
+        if not kept.all():
+            answer += f" Dropped for too little support, in red: {(~kept).sum()}."
         labels = self.steadied(nearest(self.prepared.X, ensemble.centres))
         return answer, [
             self.picture("Every block's balls", labels, overlays, model.blocks_[blocks - 1]),

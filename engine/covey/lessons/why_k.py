@@ -41,7 +41,7 @@ class WhyK(Lesson):
         return Generated(540, 2, 5, 7.0 if self.unused() else self.separation, 1.0, random_state=1, shape=self.shape)
 
     def unused(self) -> list[str]:
-        return ["separation"] * (self.shape != "mixture")
+        return [] if self.shape == "mixture" else ["separation"]
 
     def _stage(self) -> Scene:
         evidence = gather(self.prepared, _MOST, slow=False)

@@ -42,6 +42,9 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):
     purpose: ClassVar[str] = ""  # a few words beside a title that says nothing to a newcomer
     finds_k: ClassVar[bool] = True
     uses_blocks: ClassVar[bool] = False  # whether `fit_blocks` does more than fit the sample
+    uses_a_radius: ClassVar[bool] = False  # which means something else on a sample, where rows lie further apart
+    is_a_baseline_for_links: ClassVar[bool] = False  # it takes none, but is charted beside the methods that do
+    is_saved: ClassVar[bool] = False  # it holds a project's labels, and cannot be fitted again
     random_state: Any
 
     labels_: np.ndarray
@@ -95,6 +98,14 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):
         """The method's own reason to believe its answer."""
         return ""
 
+    def has_runners_up(self) -> bool:
+        """Whether the fit holds other partitions to offer."""
+        return False
+
+    def rows_searched(self) -> int | None:
+        """How many rows the fit looked at, if a refit must use as many to be comparable."""
+        return None
+
     @abstractmethod
     def _survey(self, X: np.ndarray) -> None: ...
 
@@ -123,7 +134,9 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):
         return self
 
     def _sample_note(self, drawn: int) -> list[str]:
-        return [f"Fitted on a random {drawn:,} rows, which then label the rest."] * (drawn < len(self.labels_))
+        if drawn >= len(self.labels_):
+            return []
+        return [f"Fitted on a random {drawn:,} rows, which then label the rest."]
 
     def _checked(self, X: Any, reset: bool) -> np.ndarray:
         with explaining_bad_matrix():
@@ -131,8 +144,9 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):
 
     def check_settings(self) -> None:
         for name, declared in parameters_of(self).items():
-            if name != "init" or isinstance(getattr(self, name), str):  # it may also be an array of centres
-                declared.check(name, getattr(self, name))
+            value = getattr(self, name)
+            if isinstance(value, str) or not declared.or_array:
+                declared.check(name, value)
 
     def _costly_settings(self) -> dict[str, Any]:
         cheap = {name for name, declared in parameters_of(self).items() if not declared.costly}

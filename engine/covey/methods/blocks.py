@@ -45,6 +45,7 @@ def lloyd_over(blocks: Blocks, start: np.ndarray) -> tuple[np.ndarray, float, in
         found, before = blocks.total(totals_of, f"Moving the centres, round {rounds}"), centres.copy()
         totals, cost = found[:-1].reshape(1, k, -1), found[-1]
         move_centres(totals, origin, centres, np.zeros(k + 1))
-        if (saved := totals[0, :, -1] @ ((centres - before) ** 2).sum(axis=1)) <= _WORTH_A_ROUND * cost:
+        saved = totals[0, :, -1] @ ((centres - before) ** 2).sum(axis=1)
+        if saved <= _WORTH_A_ROUND * cost:
             break
     return centres, float(cost - saved), rounds

@@ -19,8 +19,10 @@ def carry_links(graph: Graph, labels: np.ndarray, links: Links, points: np.ndarr
     A link that one borderline row breaks moves only that row, which is left to `enforce`.
     """
     labels = labels.copy()
-    if (strays := points[labels[points] < 0]).size:
-        if (clustered := np.flatnonzero(labels >= 0)).size:
+    strays = points[labels[points] < 0]
+    if strays.size:
+        clustered = np.flatnonzero(labels >= 0)
+        if clustered.size:
             labels[strays] = labels[clustered[nearest_of(graph.points[clustered], graph.points[strays])]]
         else:
             labels[:] = 0

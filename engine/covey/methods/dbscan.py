@@ -68,12 +68,16 @@ class DBSCAN(ExemplarClusterer):
 
     title = "DBSCAN"
     summary = "Groups of any shape and one density, with the rest as noise."
+    uses_a_radius = True
 
     eps: float = radius()
     _: KW_ONLY
     min_samples: int = min_points(5)
     max_cells: int = _MOST_CELLS
     random_state: Any = None
+
+    def rows_searched(self) -> int:
+        return len(self.rows_)
 
     def _survey(self, X: np.ndarray) -> None:
         self.rows_ = searched_rows(X, self.max_cells, self._random())
@@ -116,7 +120,8 @@ class DBSCAN(ExemplarClusterer):
 def _by_all_pairs(X: np.ndarray, limit: float, least: int) -> tuple[np.ndarray, np.ndarray]:
     """Each row's count of neighbours, and its set of connected cores."""
     is_near, sets = within_by_products(X, limit), np.arange(len(X))
-    is_free = (counts := np.count_nonzero(is_near, axis=1)) >= least
+    counts = np.count_nonzero(is_near, axis=1)
+    is_free = counts >= least
     for seed in np.flatnonzero(is_free):
         reached = np.flatnonzero(is_near[seed] & is_free) if is_free[seed] else ()
         while len(reached):

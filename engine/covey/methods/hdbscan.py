@@ -56,4 +56,5 @@ class HDBSCAN(ExemplarClusterer):
         labels = labels[: len(weights)]
         is_all_noise = labels.max() < 0
         self._adopt(self._sample, np.zeros_like(labels) if is_all_noise else labels)
-        self.notes_ += [_ALL_NOISE] * bool(is_all_noise)
+        if is_all_noise:
+            self.notes_.append(_ALL_NOISE)

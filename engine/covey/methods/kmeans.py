@@ -54,9 +54,9 @@ def most_clusters(default: int, **details: Any) -> Any:
 
 
 def capped_note(asked: int, found: int) -> list[str]:
-    return [f"Asked for {asked} clusters, but the table has only {counted(found, 'distinct row')}."] * bool(
-        found < asked
-    )
+    if found >= asked:
+        return []
+    return [f"Asked for {asked} clusters, but the table has only {counted(found, 'distinct row')}."]
 
 
 @dataclass(eq=False, repr=False)
@@ -82,6 +82,7 @@ class KMeans(TransformerMixin, Steerable, CentreClusterer):
         "Start",
         "How the first centres are placed. Stepwise adds one cluster at a time, as the How many page does.",
         options={"k-means++": "k-means++", "random": "Random rows", "k-means||": "k-means||", "stepwise": "Stepwise"},
+        or_array=True,
         rare=True,
     )
     n_init: int = parameter(

@@ -91,7 +91,8 @@ def plus_plus(X: np.ndarray, k: int, random: np.random.Generator) -> np.ndarray:
     closest[len(X) :] = 0
     for draws in random.random((k - 1, len(trials))):
         checkpoint()
-        if (seed := add_seed(X, tiles, draws, closest, trials)) < 0:
+        seed = add_seed(X, tiles, draws, closest, trials)
+        if seed < 0:
             break
         seeds.append(seed)
     return X[seeds]

@@ -31,7 +31,8 @@ def within_by_products(X: np.ndarray, limit: float) -> np.ndarray:
 def _rough_distances(X: np.ndarray, queries: np.ndarray, step: str) -> Iterator[tuple[slice, tuple, np.ndarray]]:
     """For each span of queries: the parts of their squared distances, and how far off each query's may be."""
     middle = X.mean(axis=0)
-    unit = float(np.abs(centred := X - middle).max()) or 1.0
+    centred = X - middle
+    unit = float(np.abs(centred).max()) or 1.0
 
     def scaled(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         small = np.multiply(rows, 1 / unit, out=np.empty(rows.shape, np.float32), casting="same_kind")

@@ -12,6 +12,7 @@ _RULE_ROWS = 5000
 
 class SavedModel(Clusterer):
     title = "Saved labels"
+    is_saved = True
 
     def __init__(self, rule: Rule, labels: np.ndarray) -> None:
         used = np.unique(labels[labels >= 0])

@@ -43,7 +43,8 @@ def halves(rows: np.ndarray) -> tuple[np.ndarray, float]:
         axis = (centred @ axis) @ centred
         axis /= np.abs(axis).max() or 1
     is_far = centred @ axis > 0
-    if not 0 < (count := np.count_nonzero(is_far)) < len(rows):
+    count = np.count_nonzero(is_far)
+    if not 0 < count < len(rows):
         return np.array([mean, mean]), 0.0
     pull = is_far @ centred
     return mean + np.array([pull / count, -pull / (len(rows) - count)]), pull @ pull * (

@@ -122,4 +122,5 @@ def canvas_figure(points: np.ndarray) -> go.Figure:
     frame: dict[str, Any] = {"showticklabels": False, "showgrid": False, "fixedrange": True, "constrain": "domain"}
     x, y = (axis(range=[0, side], showline=True, mirror=True, linecolor=NOISE, **frame) for side in CANVAS)
     margin = dict.fromkeys("lrtb", 4)
-    return figure_of([marks] * bool(len(points)), x, y | {"scaleanchor": "x"}, 520, showlegend=False, margin=margin)
+    traces = [marks] if len(points) else []
+    return figure_of(traces, x, y | {"scaleanchor": "x"}, 520, showlegend=False, margin=margin)

@@ -62,7 +62,8 @@ def _shuffled(batches: Iterable[pa.Table], scratch: Path, random: np.random.Gene
                 if file.size() > BUCKET_BYTES:
                     yield from _shuffled(_cut((pa.table(batch) for batch in reader), 100_000), scratch, random)
                 else:
-                    yield (cells := reader.read_all()).take(random.permutation(len(cells)))
+                    cells = reader.read_all()
+                    yield cells.take(random.permutation(len(cells)))
             path.unlink()
 
 

@@ -16,7 +16,7 @@ from covey.analysis.labeller import Labeller, labeller_of
 from covey.analysis.recipe import Recipe
 from covey.analysis.run import Result, model_for, prepare, result_of, run
 from covey.data.audit import Findings
-from covey.data.large import Large
+from covey.data.sources import Source
 from covey.data.steps.lines import Lines, Log
 from covey.data.steps.units import Units
 from covey.data.streams.base import Stream
@@ -49,13 +49,14 @@ class Tally:
         self.findings.update(found.findings or {})
 
 
-def fit_whole(source: Large, recipe: Recipe, stream: Stream) -> Result:
+def fit_whole(source: Source, recipe: Recipe, stream: Stream) -> Result:
     prepared = prepare(source, recipe)
     if prepared.units.summary or recipe.keep or not model_for(recipe).uses_blocks:
         return run(source, recipe)
     encoder = prepared.preparation.encoder_
     blocks = Blocks(
-        lambda work, step: stream.map(lambda cells, _: work(encoder.matrix(cells)), step), source.spread or parallel_map
+        lambda work, step: stream.map(lambda cells, _: work(encoder.matrix(cells)), step),
+        source.executors() or parallel_map,
     )
     return result_of(
         f"whole {source.key}{recipe.key()}", prepared, recipe, model_for(recipe).fit_blocks(prepared.X, blocks)

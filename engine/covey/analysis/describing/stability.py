@@ -12,7 +12,6 @@ from covey.data.matrix import affordable_rows, sample_rows
 from covey.errors import CoveyError
 from covey.methods.base import Steerable
 from covey.methods.confidence import confidence_model
-from covey.methods.dbscan import DBSCAN
 from covey.metrics.agreement import cross_table
 from covey.progress import report
 
@@ -60,8 +59,8 @@ def _resampled(result: Result) -> Stability:
     settings = _held_settings(result)
     is_free = model.finds_k and not (settings or model.get_params().get("n_clusters"))
     # A radius or a count of neighbours means something else on far fewer rows.
-    wanted = _RESAMPLED_ROWS if len(X) < 20_000 and not hasattr(model, "eps_") else 10 * _RESAMPLED_ROWS
-    most = len(model.rows_) if isinstance(model, DBSCAN) else len(affordable_rows(X, wanted))
+    wanted = _RESAMPLED_ROWS if len(X) < 20_000 and not model.uses_a_radius else 10 * _RESAMPLED_ROWS
+    most = model.rows_searched() or len(affordable_rows(X, wanted))
     found, ks, all_rows, stayed = np.full((_RESAMPLES, result.k), np.nan), [], [np.empty(0, int)], [np.empty(0, bool)]
     for turn in range(_RESAMPLES):
         report("Checking that the clusters hold", turn / _RESAMPLES)

@@ -97,7 +97,8 @@ def _read_text(cells: pa.ChunkedArray, given: CellFormat, likely: CellFormat, na
     sample = [cell for cell in map(str.strip, sampled.to_pylist()) if cell.lower() not in BLANK_VALUE]
     if sample and all(cell.isdecimal() or _LIKE_A_POWER.fullmatch(cell) for cell in sample) and "E" in "".join(sample):
         return column_of(read_words(cells))
-    if given.decimal != "," and (plain := _read_plain(cells, sample)) is not None:
+    plain = None if given.decimal == "," else _read_plain(cells, sample)
+    if plain is not None:
         return plain
     if are_vectors(sample):
         return column_of(vectors(read_vectors(cells)))

@@ -59,7 +59,8 @@ class Dates(NamedTuple):
 @lru_cache(4096)
 def _parts(shape: str) -> re.Match[str] | None:
     for pattern in _PATTERNS if len(shape) < 60 else []:
-        if (parts := pattern.fullmatch(shape.lower())) and parts.groupdict().get("name", "may") in _MONTHS:
+        parts = pattern.fullmatch(shape.lower())
+        if parts and parts.groupdict().get("name", "may") in _MONTHS:
             return parts
     return None
 
@@ -144,7 +145,7 @@ def _assemble(words: dict[str, str], fields: dict[str, np.ndarray]) -> np.ndarra
         hour = hour % 12 + 12 * (words["half"] == "pm")
     ahead = (zone_hour * 60 + zone_minute) * (-1 if words["zone"] == "-" else 1)
     months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
-    days = months.astype("datetime64[D]") + (fields.get("day", 1) - 1)
+    days = months.astype("datetime64[D]") + (fields.get("day", 1) - 1) * np.timedelta64(1, "D")
     exists = (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months) & (year > 0)
-    moments = days.astype("datetime64[s]") + ((hour * 60 + minute - ahead) * 60 + second)
+    moments = days + ((hour * 60 + minute - ahead) * 60 + second) * np.timedelta64(1, "s")
     return np.where(exists, moments, np.datetime64("NaT", "s"))

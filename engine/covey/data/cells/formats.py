@@ -67,7 +67,8 @@ def read_as(cells: pa.ChunkedArray | pd.Series, format: CellFormat) -> Column:
     typed = cells if isinstance(cells, pd.Series) else typed_values(cells)
     if typed is not None and format.type in WORDS:
         return Column(typed, format)
-    if typed is not None and (values := converted(typed, format.type, format.is_hhmm)) is not None:
+    values = None if typed is None else converted(typed, format.type, format.is_hhmm)
+    if values is not None:
         return Column(values, format)
     text = as_text(unpacked(arrow_of(cells)) if isinstance(cells, pd.Series) else cells)
     if format.type in WORDS:

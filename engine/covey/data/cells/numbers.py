@@ -65,7 +65,8 @@ class Numbers(NamedTuple):
 
 @lru_cache(4096)
 def _spelling(shape: str, has_multiples: bool = False) -> _Spelling | None:
-    if len(shape) > _LONGEST or not (parts := _NUMBER.fullmatch(shape)):
+    parts = _NUMBER.fullmatch(shape) if len(shape) <= _LONGEST else None
+    if not parts:
         return None
     signs = parts["sign"] + parts["inner"] + (parts["closed"] or "") + parts["after"]
     currency, multiple, suffix = parts["currency"] or "", parts["multiple"] or "", parts["unit"] or ""

@@ -26,8 +26,10 @@ class Watcher:
         for place, cells in enumerate(head[:_JUDGED_ROWS].columns[: 4 * _MOST_COLUMNS]):
             if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
                 formats[place] = CellFormat("number")
-            elif len(cells) and (format := read_column(cells).format).type == "number":
-                formats[place] = format
+            elif len(cells):
+                format = read_column(cells).format
+                if format.type == "number":
+                    formats[place] = format
         self.formats = dict(list(formats.items())[:_MOST_COLUMNS])
         self.bounds = dict.fromkeys(self.formats, (np.inf, -np.inf))  # what a row must pass, downwards or upwards
 

@@ -81,8 +81,10 @@ class TextStream(Stream):
 
     def _split(self, data: bytes, lines: int, is_last: bool) -> tuple[Grid, bytes, bytes]:
         """The grid, its text, and any record at the end whose quoted cell goes on in the next chunk."""
-        if (separator := self._reading.separator) is None:
-            self._reading = replace(self._reading, separator=(separator := find_separator(data)))
+        separator = self._reading.separator
+        if separator is None:
+            separator = find_separator(data)
+            self._reading = replace(self._reading, separator=separator)
         try:
             return split_cells(data, separator), data, b""
         except UnclosedQuote as error:

@@ -56,7 +56,8 @@ def after_a_vote(candidates: Candidates) -> Candidates:
         for voter in voters:
             overlap = cross_table(candidates.labels[voter], labels)
             votes += chances[voter] * (overlap / overlap.sum(axis=1, keepdims=True))[candidates.labels[voter]]
-        if len(np.unique(voted := votes.argmax(axis=1))) == votes.shape[1]:  # a vote may not empty a cluster
+        voted = votes.argmax(axis=1)
+        if len(np.unique(voted)) == votes.shape[1]:  # a vote may not empty a cluster
             labels = voted
     everyone, agreement = candidates.labels.copy(), candidates.agreement.copy()
     everyone[best] = in_order_of_appearance(labels)

@@ -113,6 +113,9 @@ class Auto(Steerable, ExemplarClusterer):
             return ""
         return f"Auto's own runs of {listed(self._backers)}, asked for {self.n_clusters_}, draw the same groups."
 
+    def has_runners_up(self) -> bool:
+        return len(self.alternatives_) > 1
+
     def rule(self) -> Rule:
         return self._rule or super().rule()
 

@@ -46,7 +46,11 @@ def cover(left: Blocks) -> Covers:
 
 
 def _count_and_mean(blocks: Blocks, keep: Callable[[np.ndarray], np.ndarray]) -> tuple[int, np.ndarray]:
-    total = blocks.total(lambda X: np.append(len(rows := keep(X)), rows.sum(axis=0)), _STEP)
+    def count_and_sums(X: np.ndarray) -> np.ndarray:
+        rows = keep(X)
+        return np.append(len(rows), rows.sum(axis=0))
+
+    total = blocks.total(count_and_sums, _STEP)
     return int(total[0]), total[1:] / max(1, total[0])
 
 

@@ -139,7 +139,8 @@ class CoveringKMeans(CentreClusterer):
             else:
                 goes_on = k < wanted if wanted else done < self.n_splits
             limits = (0.0, 1) if k < wanted else (self.split_threshold, smallest)
-            if not goes_on or (centres := split_one(X, fit, *limits, searching or k < wanted)) is None:
+            centres = split_one(X, fit, *limits, searching or k < wanted) if goes_on else None
+            if centres is None:
                 break
             fit = step("Split", centres)
         lowest = wanted or (2 if searching else max(1, len(fit.centres) - self.n_merges))

@@ -51,7 +51,8 @@ def merge_one(X: np.ndarray, fit: Partition, smallest: int, repaired: bool) -> n
         costs = cdist(centres, centres, "sqeuclidean") * np.outer(sizes, sizes) / np.add.outer(sizes, sizes)
         a, b = np.unravel_index((costs + np.diag(np.full(len(sizes), np.inf))).argmin(), costs.shape)
     else:
-        own, others = X[fit.labels == (a := sizes.argmin())], np.flatnonzero(fit.labels != a)
+        a = sizes.argmin()
+        own, others = X[fit.labels == a], np.flatnonzero(fit.labels != a)
         closest = others[nearest_of(X[others], own)]
         b = fit.labels[closest[residuals(own, X, closest.astype(np.int32)).argmin()]]
     centres[b] = np.average(centres[[a, b]], axis=0, weights=sizes[[a, b]])

@@ -28,7 +28,8 @@ def shells(distances: np.ndarray) -> Shells:
     peaks = _count_peaks(counts, _silverman(distances) / width)
     fits = [(np.inf, np.zeros(_BINS, dtype=np.int64), np.empty((0, 3)))]
     for size in range(max(1, peaks - _WINDOW), peaks + _WINDOW + 1):
-        if (q := 3 * size) < n - 1:
+        q = 3 * size
+        if q < n - 1:
             owners, mixture = np.zeros(_BINS, dtype=np.int64), np.empty((size, 3))
             likelihood = fit_gamma_mixture(x, counts, mixture, owners)
             fits.append((-2 * likelihood + 2 * q * n / (n - q - 1), owners, mixture))

@@ -37,7 +37,8 @@ class Valleys:
         distances = np.empty((1, len(self._tiles) * LANES))
         distances_to(self._tiles, point[None].copy(), distances)
         to_rows = distances[0, : self._rows]
-        if len(point) >= _WIDE and (count := np.count_nonzero(members)) > 1:
+        count = np.count_nonzero(members) if len(point) >= _WIDE else 0
+        if count > 1:
             to_rows[members] *= (count / (count - 1)) ** 2
         return End(point, to_rows, kth_least(to_rows, self._n_neighbours))
 

@@ -114,7 +114,8 @@ class SSMD(Steerable, GraphClusterer):
                 together, apart = (hills.merged(depth)[each] for each in ends)
                 broken = (together[:, 0] != together[:, 1]).sum() + (apart[:, 0] == apart[:, 1]).sum()
                 oddness = 0.3 * bool(scale) + (0.2 + abs(np.log(depth / _DEPTH))) * (depth in _DEPTH * _OTHER_DEPTHS)
-                if (cost := broken * _LINK_EVIDENCE + oddness) < best[0]:
+                cost = broken * _LINK_EVIDENCE + oddness
+                if cost < best[0]:
                     best = cost, hills, depth
         return best[1:]
 

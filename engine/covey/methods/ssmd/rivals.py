@@ -25,6 +25,7 @@ class CDBSCAN(Steerable, GraphClusterer):
 
     title = "C-DBSCAN"
     summary = "A rival in the SSMD paper: DBSCAN at one density, with links."
+    uses_a_radius = True
 
     eps: float = radius()
     min_samples: int = min_points(5)
@@ -98,6 +99,7 @@ class AADBSCAN(GraphClusterer):
 
     title = "AA-DBSCAN-style"
     summary = "A rival in the SSMD paper: one radius per layer of density. It takes no links."
+    is_a_baseline_for_links = True
 
     min_samples: int = min_points(5)
     random_state: Any = None
@@ -119,7 +121,8 @@ def _tree_depths(points: np.ndarray, capacity: int) -> np.ndarray:
     sides = np.ptp(points, axis=0) * 1.001 + 1e-300
     offsets, cells, depths = points - points.min(axis=0), np.zeros(len(points), int), np.zeros(len(points))
     for _ in range(60):
-        if not (is_full := np.bincount(cells)[cells] > capacity).any():
+        is_full = np.bincount(cells)[cells] > capacity
+        if not is_full.any():
             break
         column = sides.argmax()
         sides[column] /= 2
