@@ -13,8 +13,8 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 
-from covey.analysis.recipe import Recipe
-from covey.data.sources import Generated
+from covey.analysis.pipeline.recipe import Recipe
+from covey.data.sources.catalogue import Generated
 from covey.export.share import Analysis, to_text
 from covey.lessons.registry import LESSONS
 

@@ -21,16 +21,16 @@ from tables import KINDS, table
 
 import covey
 from covey import metrics
-from covey.analysis.answer import Answer
 from covey.analysis.cache import cache
 from covey.analysis.describing.explanation import explain
 from covey.analysis.describing.stability import stability_of
-from covey.analysis.how_many import gather
-from covey.analysis.projection import project
-from covey.analysis.recipe import Recipe
-from covey.analysis.run import prepare, run
-from covey.analysis.work import Work
-from covey.data.sources import File
+from covey.analysis.how_many.evidence import gather
+from covey.analysis.pipeline.recipe import Recipe
+from covey.analysis.pipeline.run import prepare, run
+from covey.analysis.views.projection import project
+from covey.analysis.work.answer import Answer
+from covey.analysis.work.work import Work
+from covey.data.sources.catalogue import File
 from covey.export.project import write_project
 from covey.export.report import write_report
 from covey.methods.registry import METHODS

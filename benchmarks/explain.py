@@ -8,12 +8,12 @@ from measure import race, race_header
 from sklearn import cluster
 
 import covey
-from covey.analysis.answer import Answer
 from covey.analysis.describing.explanation import explain
 from covey.analysis.describing.findings import findings_of
-from covey.analysis.recipe import Recipe
-from covey.analysis.run import run
-from covey.data.sources import Generated
+from covey.analysis.pipeline.recipe import Recipe
+from covey.analysis.pipeline.run import run
+from covey.analysis.work.answer import Answer
+from covey.data.sources.catalogue import Generated
 from covey.data.table import load_table
 from covey.export.labels import write_labels
 

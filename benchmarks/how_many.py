@@ -8,8 +8,8 @@ from datasets import labelled_sets
 from measure import header, race, race_header, row, seconds
 
 import covey
-from covey.analysis.criteria import curve_of
-from covey.analysis.sweep import sweep
+from covey.analysis.how_many.criteria import curve_of
+from covey.analysis.how_many.sweep import sweep
 from covey.methods.kappa.members import PUBLISHED, UNLIKE
 
 TABLE_3 = (

@@ -13,7 +13,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
 import covey
-from covey.analysis.neighbour_map import neighbour_map
+from covey.analysis.views.neighbour_map import neighbour_map
 from covey.home import APP_FOLDER
 
 SEEDS = (0, 1, 2)

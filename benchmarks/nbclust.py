@@ -9,10 +9,10 @@ from measure import header, race, race_header, row
 from scipy.cluster.hierarchy import linkage
 
 import covey
-from covey.analysis.criteria import curve_of
-from covey.analysis.sweep import Sweep
-from covey.methods.lloyd import Partition
-from covey.methods.merges import cut
+from covey.analysis.how_many.criteria import curve_of
+from covey.analysis.how_many.sweep import Sweep
+from covey.methods.centres.lloyd import Partition
+from covey.methods.trees.merges import cut
 from covey.metrics.centres import cluster_means
 
 MOST = 8

@@ -9,10 +9,10 @@ import pandas as pd
 from measure import header, row
 
 import covey
-from covey.analysis.recipe import Recipe
-from covey.analysis.run import run
-from covey.analysis.verdict import verdict_of
-from covey.data.sources import File
+from covey.analysis.judging.verdict import verdict_of
+from covey.analysis.pipeline.recipe import Recipe
+from covey.analysis.pipeline.run import run
+from covey.data.sources.catalogue import File
 
 SEEDS = (0, 1, 2)
 STEADY = 0.8

@@ -11,7 +11,7 @@ from pyspark.ml.feature import VectorAssembler
 from pyspark.sql import functions
 
 import covey
-from covey.methods.lloyd import nearest
+from covey.methods.centres.lloyd import nearest
 from covey.metrics.centres import residuals
 from covey.scale.executors import session
 

@@ -16,7 +16,7 @@ from sklearn.metrics import adjusted_rand_score
 import covey
 from covey.data.table import table_of
 from covey.export.labels import write_labels
-from covey.methods.merges import cut
+from covey.methods.trees.merges import cut
 
 
 def ward(rows, columns):

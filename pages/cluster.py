@@ -8,13 +8,13 @@ import streamlit as st
 
 from covey.analysis.cache import cache
 from covey.analysis.describing.profiles import outlines_of
-from covey.analysis.projection import Projection
-from covey.analysis.scores import READINGS, scores_of
-from covey.analysis.work import MOST_PINS, Work
+from covey.analysis.judging.scores import READINGS, scores_of
+from covey.analysis.views.projection import Projection
+from covey.analysis.work.work import MOST_PINS, Work
+from covey.figures.scatter import balls_trace, centres_trace
+from covey.figures.style import Trace
 from covey.methods.base import CentreClusterer
 from covey.metrics.centres import mean_radii
-from covey.plots.scatter import balls_trace, centres_trace
-from covey.plots.style import Trace
 from covey.wording import figure
 from pages.evidence import auto, density, evidence_of
 from pages.server.workspace import Shown

@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from covey.analysis.answer import Answer
-from covey.analysis.comparisons import (
+from covey.analysis.judging.comparisons import (
     agreement_between,
     best_run,
     captions,
@@ -18,19 +17,20 @@ from covey.analysis.comparisons import (
     score_table,
     scores_by_links,
 )
-from covey.analysis.numbering import cluster_name
-from covey.analysis.outcome import numbering_after, result_for
-from covey.analysis.recipe import Recipe
-from covey.analysis.run import Prepared, Result
-from covey.analysis.scores import LOWER_IS_BETTER
-from covey.analysis.verdict import FINDINGS, verdict_of
-from covey.analysis.way_back import restore
-from covey.analysis.work import MOST_PINS, Work
+from covey.analysis.judging.scores import LOWER_IS_BETTER
+from covey.analysis.judging.verdict import FINDINGS, verdict_of
+from covey.analysis.pipeline.recipe import Recipe
+from covey.analysis.pipeline.run import Prepared, Result
+from covey.analysis.work.answer import Answer
+from covey.analysis.work.numbering import cluster_name
+from covey.analysis.work.outcome import numbering_after, result_for
+from covey.analysis.work.way_back import restore
+from covey.analysis.work.work import MOST_PINS, Work
 from covey.errors import CoveyError
+from covey.figures.heatmap import formatted, heatmap
+from covey.figures.methods import links_figure
+from covey.figures.scatter import scatter_figure
 from covey.methods.registry import METHODS
-from covey.plots.heatmap import formatted, heatmap
-from covey.plots.methods import links_figure
-from covey.plots.scatter import scatter_figure
 from covey.wording import counted, figure
 from pages.widgets.actions import act, current_work, once_button
 from pages.widgets.chart import chart

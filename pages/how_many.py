@@ -4,13 +4,13 @@ from functools import partial
 
 import streamlit as st
 
-from covey.analysis.criteria import CRITERIA, Curve
-from covey.analysis.how_many import Evidence, Standing, choices_by_block, gather, standing_of
-from covey.analysis.run import Prepared, Result, recommended, run
-from covey.analysis.verdict import Verdict, verdict_of
-from covey.analysis.work import Work
-from covey.plots.how_many import criteria_heatmap, curve_figure, splits_figure
-from covey.plots.rspce import k_heatmap
+from covey.analysis.how_many.criteria import CRITERIA, ScoreCurve
+from covey.analysis.how_many.evidence import Evidence, Standing, choices_by_block, gather, standing_of
+from covey.analysis.judging.verdict import Verdict, verdict_of
+from covey.analysis.pipeline.run import Prepared, Result, recommended, run
+from covey.analysis.work.work import Work
+from covey.figures.how_many import criteria_heatmap, curve_figure, splits_figure
+from covey.figures.rspce import k_heatmap
 from pages.server.store import workspace
 from pages.widgets.actions import act, current_work
 from pages.widgets.chart import chart
@@ -98,7 +98,7 @@ def _curves(evidence: Evidence) -> None:
         for column, name in zip(st.columns(3), names[start : start + 3], strict=False):
             with column:
                 curve = evidence.curves[name]
-                if isinstance(curve, Curve):
+                if isinstance(curve, ScoreCurve):
                     st.markdown(f"**{name}: {curve.choice}** :gray[{CRITERIA[name].reading}]")
                     chart(curve_figure(curve.ks, curve.values, curve.choice), f"curve-{name}")
                 else:

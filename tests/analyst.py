@@ -2,11 +2,11 @@
 
 import io
 
-from covey.analysis.history import History
-from covey.analysis.outcome import result_for
-from covey.analysis.steering import add_links
-from covey.analysis.way_back import set_aside
-from covey.analysis.work import Work
+from covey.analysis.steering.actions import add_links
+from covey.analysis.work.history import History
+from covey.analysis.work.outcome import result_for
+from covey.analysis.work.way_back import set_aside
+from covey.analysis.work.work import Work
 from covey.constraints.links import Link
 from covey.export.project import write_project
 from pages.server.workspace import Workspace

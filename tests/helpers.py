@@ -1,15 +1,17 @@
 import base64
+import doctest
 import io
 import json
 import zlib
+from contextlib import chdir
 
 import numpy as np
 import pandas as pd
 
 import covey
-from covey.analysis.recipe import Recipe
-from covey.analysis.run import run
-from covey.data.sources import File
+from covey.analysis.pipeline.recipe import Recipe
+from covey.analysis.pipeline.run import run
+from covey.data.sources.catalogue import File
 from covey.home import APP_FOLDER
 
 SAMPLES = APP_FOLDER / "sample_data"
@@ -61,3 +63,12 @@ def ari(first, second):
 def packed(plain):
     """As the text of a link."""
     return base64.urlsafe_b64encode(zlib.compress(json.dumps(plain).encode())).decode()
+
+
+def run_examples(documented, **names):
+    """The examples of a docstring, from the repository's folder. Returns how many lines ran."""
+    examples = doctest.DocTestParser().get_doctest(documented.__doc__, {"covey": covey, **names}, "example", None, 0)
+    with chdir(APP_FOLDER):
+        failed, attempted = doctest.DocTestRunner().run(examples)
+    assert not failed
+    return attempted

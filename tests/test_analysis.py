@@ -8,14 +8,14 @@ from helpers import ari, blobs, cluster, file_of
 
 from covey.analysis.cache import Cache
 from covey.analysis.describing.profiles import profiles_of
-from covey.analysis.numbering import matched_numbers
-from covey.analysis.projection import project
-from covey.analysis.recipe import Recipe
-from covey.analysis.run import run
-from covey.analysis.scores import scores_of
-from covey.analysis.verdict import verdict_of
-from covey.data.sources import Generated, Sample
-from covey.plots.scatter import scatter_figure
+from covey.analysis.judging.scores import scores_of
+from covey.analysis.judging.verdict import verdict_of
+from covey.analysis.pipeline.recipe import Recipe
+from covey.analysis.pipeline.run import run
+from covey.analysis.views.projection import project
+from covey.analysis.work.numbering import matched_numbers
+from covey.data.sources.catalogue import Generated, Sample
+from covey.figures.scatter import scatter_figure
 
 random = np.random.default_rng(0)
 

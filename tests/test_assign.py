@@ -10,16 +10,16 @@ import pytest
 from helpers import FIXTURES, ari, blobs, file_of
 
 from covey import Prepare
-from covey.analysis.answer import Answer
-from covey.analysis.labeller import labeller_of
-from covey.analysis.outcome import answer_for
-from covey.analysis.recipe import Recipe
-from covey.analysis.run import run
+from covey.analysis.assigning.labeller import labeller_of
+from covey.analysis.pipeline.recipe import Recipe
+from covey.analysis.pipeline.run import run
+from covey.analysis.work.answer import Answer
+from covey.analysis.work.outcome import answer_for
 from covey.cli import main
 from covey.constraints.links import Link
-from covey.data import large
 from covey.data.reading import Reading
-from covey.data.sources import File
+from covey.data.sources import large
+from covey.data.sources.catalogue import File
 from covey.data.streams import text
 from covey.errors import CoveyError
 from covey.export.project import open_project, write_project

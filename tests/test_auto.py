@@ -7,7 +7,7 @@ import covey
 from covey import Auto
 from covey.methods.auto import estimator
 from covey.methods.auto.strays import without_slivers
-from covey.methods.graph import Sample, graph_of
+from covey.methods.neighbours.graph import Subsample, graph_of
 
 SQUARE, CORNER = blobs([[0, 0], [11, 0], [0, 10], [11, 10]])
 
@@ -71,5 +71,5 @@ def test_an_outvoted_link_holds_but_carries_nobody():
 def test_a_sliver_joins_its_cluster_but_a_far_handful_stays():
     X = np.vstack([blobs([[0, 0]], 500)[0], blobs([[30, 0]], 6)[0]])
     labels = np.where(np.arange(506) >= 500, 1, 2 * np.isin(np.arange(506), np.argsort(X[:500, 1])[:6]))
-    graph = graph_of(Sample(X, np.ones(506), np.arange(506), np.arange(506)), 12)
+    graph = graph_of(Subsample(X, np.ones(506), np.arange(506), np.arange(506)), 12)
     assert np.bincount(without_slivers(labels, graph)).tolist() == [500, 6]

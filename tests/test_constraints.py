@@ -14,7 +14,7 @@ from covey.constraints.colouring import Colouring, Impossible, least_k
 from covey.constraints.links import Contradiction, Links, by_kind, random_links
 from covey.kernels.tree import build_tree
 from covey.methods.base import Steerable
-from covey.methods.neighbours import nearest_of, neighbours
+from covey.methods.neighbours.search import nearest_of, neighbours
 from covey.methods.registry import METHODS
 
 KEEPERS = [method for method in METHODS.values() if issubclass(method, Steerable) and method.keeps_links]

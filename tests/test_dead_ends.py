@@ -4,11 +4,11 @@ import pytest
 from streamlit.testing.v1 import AppTest
 from streamlit.util import calc_hash
 
-from covey.analysis.history import History
-from covey.analysis.recipe import Recipe
-from covey.analysis.work import MOST_PINS, Work
+from covey.analysis.pipeline.recipe import Recipe
+from covey.analysis.work.history import History
+from covey.analysis.work.work import MOST_PINS, Work
 from covey.constraints.links import Link
-from covey.data.sources import Sample
+from covey.data.sources.catalogue import Sample
 from pages.server.store import workspace_of
 
 IRIS = Sample("iris")

@@ -1,11 +1,12 @@
 """What holds for every method in the registry."""
 
+import sys
+
 import numpy as np
 import pytest
 from helpers import ari, blobs, cluster
 from sklearn.utils.estimator_checks import check_estimator
 
-from covey import threads
 from covey.methods.registry import METHODS
 from covey.metrics import agreement
 from covey.parameters import parameters_of
@@ -13,7 +14,7 @@ from covey.progress import Cancelled, Watch, watching
 
 pytestmark = pytest.mark.parametrize("name", METHODS)
 X, TRUTH = blobs([[0, 0], [14, 0], [5, 14]])
-EXPECTED_FAILURES = {}
+TOUCHING, _ = blobs([[0, 0, 0], [4, 0, 0], [0, 5, 1]], 8000)
 FRAGMENTING = {"aadbscan", "xmeans"}  # one makes a cluster of each rim, and the other cuts up what is not round
 
 
@@ -23,19 +24,35 @@ def asking(name, k):
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 def test_scikit_learn_checks(name):
-    check_estimator(METHODS[name](), expected_failed_checks=EXPECTED_FAILURES.get(name))
+    check_estimator(METHODS[name]())
+
+
+def use_threads(count, monkeypatch):
+    """In every module that has imported the number."""
+    for name, module in list(sys.modules.items()):
+        if name.startswith("covey.") and "THREADS" in vars(module):
+            monkeypatch.setattr(module, "THREADS", count)
 
 
 def test_the_same_labels_on_any_number_of_threads(name, monkeypatch):
-    X, _ = blobs([[0, 0, 0], [4, 0, 0], [0, 5, 1]], 8000)
-    labels = METHODS[name](random_state=1).fit(X).labels_
-    monkeypatch.setattr(threads, "THREADS", 1)
-    assert (METHODS[name](random_state=1).fit(X).labels_ == labels).all()
+    found = []
+    for count in (1, 5):
+        use_threads(count, monkeypatch)
+        found.append(METHODS[name](random_state=1).fit(TOUCHING).labels_)
+    assert np.array_equal(*found)
 
 
-def test_can_be_cancelled(name):
-    with watching(Watch(cancelled=True)), pytest.raises(Cancelled):
-        METHODS[name]().fit(X)
+def test_can_be_cancelled_once_its_work_has_begun(name, monkeypatch):
+    """The checkpoint that all methods share comes before `_survey`, so it does not count."""
+    watch, survey = Watch(), METHODS[name]._survey
+
+    def cancelled_survey(self, X):
+        watch.cancelled = True
+        survey(self, X)
+
+    monkeypatch.setattr(METHODS[name], "_survey", cancelled_survey)
+    with watching(watch), pytest.raises(Cancelled):
+        METHODS[name]().fit(TOUCHING)
 
 
 def test_every_slider_end_is_safe(name):

@@ -19,8 +19,8 @@ from pyarrow import parquet
 
 from covey import CoveyError
 from covey.cli import main
-from covey.data import large
 from covey.data.reading import Reading
+from covey.data.sources import large
 from covey.data.table import Table, load_table
 from covey.export.labels import write_labels
 

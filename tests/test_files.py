@@ -20,12 +20,13 @@ from pyarrow import parquet
 import covey
 from covey import CoveyError
 from covey.cli import main
-from covey.data import large, limits
+from covey.data import limits
 from covey.data.cells.text import as_text
 from covey.data.files import statistical
 from covey.data.files.formats import read_cells
-from covey.data.large import Large
 from covey.data.reading import Reading
+from covey.data.sources import large
+from covey.data.sources.large import Large
 from covey.data.streams import text as text_stream
 
 INPUTS = Path(__file__).parent / "fixtures" / "inputs"

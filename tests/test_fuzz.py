@@ -18,20 +18,20 @@ import pytest
 from helpers import SAMPLES, column, packed, read
 
 import covey
-from covey.analysis.answer import Answer
-from covey.analysis.link_files import read_links
-from covey.analysis.numbering import numbering_by
-from covey.analysis.outcome import answer_for
-from covey.analysis.recipe import Recipe
-from covey.analysis.run import run
-from covey.analysis.steering import with_links
-from covey.analysis.way_back import go_back, set_aside
-from covey.analysis.work import Work
+from covey.analysis.pipeline.recipe import Recipe
+from covey.analysis.pipeline.run import run
+from covey.analysis.steering.actions import with_links
+from covey.analysis.steering.link_files import read_links
+from covey.analysis.work.answer import Answer
+from covey.analysis.work.numbering import numbering_by
+from covey.analysis.work.outcome import answer_for
+from covey.analysis.work.way_back import go_back, set_aside
+from covey.analysis.work.work import Work
 from covey.constraints.links import Link
-from covey.data.drawing import stroke_along
-from covey.data.preparation import Preparation
+from covey.data.preparing.preparation import Preparation
 from covey.data.reading import Reading
-from covey.data.sources import Drawn, File, Generated, Sample
+from covey.data.sources.catalogue import Drawn, File, Generated, Sample
+from covey.data.sources.drawing import stroke_along
 from covey.export.labels import write_labels
 from covey.export.project import open_project, write_project
 from covey.export.share import Analysis, from_text, to_text
@@ -76,7 +76,7 @@ def mutated(plain, chance):
 
 
 def saved_entries():
-    source = File("p.csv", Sample("penguins").data)
+    source = File("p.csv", Sample("penguins").file_content())
     answer = Answer(run(source, RECIPE), np.arange(3))
     work = Work(source, RECIPE, pins=(RECIPE,)).rename(answer, 0, "A").number(answer.numbering)
     work = set_aside(work, answer.result, np.arange(len(answer.labels)) == 300).skip((1, 2))

@@ -13,20 +13,20 @@ from helpers import SAMPLES, blobs, cluster, file_of
 
 import covey
 from covey import CoveyError
-from covey.analysis.answer import Answer
-from covey.analysis.aside import keeping_the_rest, setting_aside
+from covey.analysis.assigning.labeller import labeller_of
 from covey.analysis.describing.explanation import explain
 from covey.analysis.describing.stability import stability_of
-from covey.analysis.labeller import labeller_of
-from covey.analysis.outcome import answer_for
-from covey.analysis.recipe import Recipe
-from covey.analysis.run import run
-from covey.analysis.verdict import verdict_of
-from covey.analysis.work import Work
+from covey.analysis.judging.verdict import verdict_of
+from covey.analysis.pipeline.recipe import Recipe
+from covey.analysis.pipeline.run import run
+from covey.analysis.work.answer import Answer
+from covey.analysis.work.aside import keeping_the_rest, setting_aside
+from covey.analysis.work.outcome import answer_for
+from covey.analysis.work.work import Work
 from covey.cli import main
 from covey.constraints.links import Link
-from covey.data.drawing import stroke_along
-from covey.data.sources import Drawn, File, Generated, Sample
+from covey.data.sources.catalogue import Drawn, File, Generated, Sample
+from covey.data.sources.drawing import stroke_along
 from covey.export.labels import write_labels
 from covey.export.project import open_project, read_project, write_project
 from covey.export.report import write_report
@@ -95,7 +95,7 @@ def test_stability_tells_real_clusters_from_slices():
         (Sample(), setting_aside(STEERED, 2000, np.arange(2000) % 7 == 3)),
         (Generated(rows=500), Recipe(method="dbscan")),
         (Drawn((stroke_along([(20, 50), (120, 50)], 4, False),)), Recipe(method="kmeans")),
-        (File("shop.csv", Sample().data), STEERED),
+        (File("shop.csv", Sample().file_content()), STEERED),
     ],
 )
 def test_the_script_gives_the_same_labels(source, recipe, tmp_path, monkeypatch):
@@ -172,7 +172,7 @@ def test_assign_for_every_method(method, tmp_path):
 
 def test_assign_names_a_missing_column_and_keeps_links_and_conventions():
     labeller = labeller_of(answer := answer_of(Sample(), STEERED))
-    lines = Sample().data.decode().splitlines()
+    lines = Sample().file_content().decode().splitlines()
     table = labeller.read(File("next.csv", "\n".join(lines[2:14]).encode()))
     assert (labeller.assign(table)[0].labels == answer.labels[:11]).all()
     odd = labeller.read(File("odd.csv", "\n".join([lines[2], "C9;;;;;;;;;Gold;;", *lines[3:14]]).encode()))

@@ -9,17 +9,17 @@ from sklearn.datasets import make_moons
 from sklearn.mixture import GaussianMixture
 
 from covey import CoveringKMeans, KappaEnsemble, KMeans, make_mixture
-from covey.analysis.criteria import CRITERIA, Curve, curve_of
-from covey.analysis.how_many import Evidence, gather, standing_of
-from covey.analysis.recipe import Recipe
-from covey.analysis.run import run
-from covey.analysis.sweep import sweep
-from covey.methods.blocks import Blocks
+from covey.analysis.how_many.criteria import CRITERIA, ScoreCurve, curve_of
+from covey.analysis.how_many.evidence import Evidence, gather, standing_of
+from covey.analysis.how_many.sweep import sweep
+from covey.analysis.pipeline.recipe import Recipe
+from covey.analysis.pipeline.run import run
+from covey.methods.centres.blocks import Blocks
+from covey.methods.centres.medoids import pam
 from covey.methods.covering.covers import cover
 from covey.methods.kappa import estimator as kappa
 from covey.methods.kappa.search import local_search, quality, search
-from covey.methods.medoids import pam
-from covey.methods.mixture import Mixtures
+from covey.methods.mixtures.quick import Mixtures
 from covey.metrics.many import agreement_matrix
 
 random = np.random.default_rng(0)
@@ -136,14 +136,14 @@ def test_the_edge_noise_and_shapes_that_k_means_cannot_draw():
 
 def test_nearly_equal_low_scores_are_a_weak_tie():
     values = np.array([0.03, 0.057, 0.061])
-    evidence = Evidence(sweep(FOUR, 6), {"Silhouette": Curve(np.arange(2, 5), values, values, 4)}, {})
+    evidence = Evidence(sweep(FOUR, 6), {"Silhouette": ScoreCurve(np.arange(2, 5), values, values, 4)}, {})
     sentences = standing_of(run(file_of(FOUR), Recipe()), evidence, 6).sentences
     assert "a tie between 3 and 4, with weak structure" in sentences[-1]
 
 
 def test_an_undefined_criterion_says_why_and_the_rest_run():
     wide = sweep(random.normal(size=(20, 60)), 5)
-    assert "rows per column" in curve_of("Mixture BIC", wide) and isinstance(curve_of("Silhouette", wide), Curve)
+    assert "rows per column" in curve_of("Mixture BIC", wide) and isinstance(curve_of("Silhouette", wide), ScoreCurve)
     twins = sweep(np.repeat([[0.0, 0], [1, 1]], 500, axis=0), 5)
     assert all(getattr(curve_of(name, twins), "choice", 2) <= 2 for name in CRITERIA)
 

@@ -16,20 +16,20 @@ from sklearn.metrics.pairwise import haversine_distances
 
 import covey
 from covey import CoveyError, Prepare
-from covey.analysis.answer import Answer
 from covey.analysis.describing.explanation import explain
-from covey.analysis.projection import axes_of, project
-from covey.analysis.recipe import Recipe
-from covey.analysis.run import run
+from covey.analysis.pipeline.recipe import Recipe
+from covey.analysis.pipeline.run import run
+from covey.analysis.views.projection import axes_of, project
+from covey.analysis.work.answer import Answer
 from covey.cli import main
-from covey.data import large
-from covey.data.sources import source_at
+from covey.data.sources import large
+from covey.data.sources.catalogue import source_at
 from covey.data.streams import text
 from covey.data.titles import Titles
 from covey.export.report import write_report
 from covey.export.script import script_of
-from covey.plots.profiles import distribution_figure
-from covey.plots.scatter import scatter_figure
+from covey.figures.profiles import distribution_figure
+from covey.figures.scatter import scatter_figure
 
 AGREEMENT = ["Strongly disagree", "Disagree", "Neither agree nor disagree", "Agree", "Strongly agree"]
 

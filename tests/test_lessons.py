@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 from sklearn.cluster import DBSCAN, KMeans
 from sklearn.metrics import adjusted_rand_score
 
-from covey.analysis.run import fit
+from covey.analysis.pipeline.run import fit
 from covey.lessons.registry import LESSONS
 from covey.parameters import parameters_of
 

@@ -11,19 +11,19 @@ from helpers import SAMPLES, ari, file_of, read
 
 import covey
 from covey import CoveyError, Summarise
-from covey.analysis.moves import moves_since
-from covey.analysis.recipe import Recipe
-from covey.analysis.regrouping import edit_summary, use_per
-from covey.analysis.run import run
-from covey.analysis.steering import name_rows
-from covey.analysis.steps import finding_of, summary_for, units_for
-from covey.analysis.verdict import verdict_of
-from covey.analysis.way_back import go_back, keep_only
-from covey.analysis.work import Work
+from covey.analysis.assigning.moves import moves_since
+from covey.analysis.judging.verdict import verdict_of
+from covey.analysis.pipeline.recipe import Recipe
+from covey.analysis.pipeline.run import run
+from covey.analysis.pipeline.steps import repetition_of, summary_for, units_for
+from covey.analysis.steering.actions import name_rows
+from covey.analysis.work.regrouping import edit_summary, use_per
+from covey.analysis.work.way_back import go_back, keep_only
+from covey.analysis.work.work import Work
 from covey.cli import main
-from covey.data import large
 from covey.data.reading import Reading
-from covey.data.sources import Sample
+from covey.data.sources import large
+from covey.data.sources.catalogue import Sample
 from covey.data.steps.keep import Keep
 from covey.data.streams import parquet
 from covey.export.project import open_project
@@ -99,7 +99,7 @@ def test_the_summary_equals_a_pandas_group_by():
 @pytest.mark.parametrize("how", ["latest", "mean", "curve"])
 def test_a_panel_is_asked_about_and_equals_pandas(how):
     table = panel()
-    assert finding_of(file_of(table), Reading()) == ("country", False)
+    assert repetition_of(file_of(table), Reading()) == ("country", False)
     wide = table.pivot(index="country", columns="year", values="income")
     wanted = {"latest": wide[[2005]], "mean": wide.mean(axis=1).to_frame(), "curve": wide}[how]
     step = Summarise() if how == "latest" else Summarise(measures=[{"how": how, "column": "income"}])

@@ -17,16 +17,16 @@ from covey.analysis.describing.explanation import explain, members_of
 from covey.analysis.describing.findings import findings_of
 from covey.analysis.describing.overview import overview_of
 from covey.analysis.describing.profiles import differences, makers_of, outlines_of, profiles_of
+from covey.analysis.describing.rows import rows_matching
 from covey.analysis.describing.stability import Stability, stability_of, steadiness_by_confidence
-from covey.analysis.recipe import Recipe
-from covey.analysis.rows import rows_matching
-from covey.analysis.run import run
-from covey.analysis.work import Work
+from covey.analysis.pipeline.recipe import Recipe
+from covey.analysis.pipeline.run import run
+from covey.analysis.work.work import Work
 from covey.cli import main
-from covey.data.sources import File, Sample
+from covey.data.sources.catalogue import File, Sample
 from covey.export.sql import case_of
+from covey.figures.portraits import portraits_of
 from covey.methods.registry import METHODS
-from covey.plots.portraits import portraits_of
 
 RANDOM = np.random.default_rng(5)
 GROUP = np.repeat([0, 1, 2], [300, 200, 100])

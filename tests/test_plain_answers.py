@@ -11,13 +11,13 @@ from sklearn.datasets import make_moons
 
 import covey
 from covey import Auto, Prepare
-from covey.analysis.recipe import Recipe
-from covey.analysis.run import run
-from covey.analysis.verdict import verdict_of
+from covey.analysis.judging.verdict import verdict_of
+from covey.analysis.pipeline.recipe import Recipe
+from covey.analysis.pipeline.run import run
 from covey.cli import main
 from covey.constraints.links import Link
-from covey.data import large
-from covey.data.sources import source_at
+from covey.data.sources import large
+from covey.data.sources.catalogue import source_at
 from covey.methods.auto import features
 
 

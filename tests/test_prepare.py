@@ -5,6 +5,7 @@ from helpers import SAMPLES, read
 from scipy.spatial.distance import pdist
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
 
 import covey
 from covey import CoveyError, Prepare
@@ -89,3 +90,13 @@ def test_new_rows_in_a_pipeline():
 def test_no_feature_names_the_reasons():
     with pytest.raises(CoveyError, match="the same in every row"):
         Prepare().fit(pd.DataFrame({"a": [1, 1, 1]}))
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
+def test_scikit_learn_checks():
+    expected = {
+        "check_estimators_empty_data_messages": "It refuses an empty table, but in an analyst's words.",
+        "check_fit2d_1sample": "It refuses one row, but says that no column varies.",
+    }
+    results = check_estimator(covey.Prepare(), expected_failed_checks=expected)
+    assert {each["check_name"] for each in results if each["status"] == "xfail"} == expected.keys()

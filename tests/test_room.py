@@ -11,16 +11,16 @@ import pytest
 from helpers import blobs, file_of
 from streamlit.testing.v1 import AppTest
 
-from covey.analysis.history import History
-from covey.analysis.numbering import numbering_by
-from covey.analysis.outcome import result_for
-from covey.analysis.recipe import Recipe
-from covey.analysis.work import Work
+from covey.analysis.pipeline.recipe import Recipe
+from covey.analysis.work.history import History
+from covey.analysis.work.numbering import numbering_by
+from covey.analysis.work.outcome import result_for
+from covey.analysis.work.work import Work
 from covey.cli import main
-from covey.data.sources import Sample
+from covey.data.sources.catalogue import Sample
 from covey.lessons.registry import LESSONS
 from covey.progress import checkpoint
-from pages.server import courtesy, store
+from pages.server import fair_share, store
 from pages.server.jobs import Jobs
 from pages.server.workspace import Workspace
 
@@ -69,7 +69,7 @@ def test_only_a_heavy_job_rests_and_only_in_company(spaces, monkeypatch, seconds
     clock, naps = iter(np.arange(0, seconds, 0.05)), []
     monkeypatch.setattr(time, "thread_time", lambda: next(clock))
     monkeypatch.setattr(time, "sleep", naps.append)
-    manners = courtesy.Courtesy(Workspace())
+    manners = fair_share.FairShare(Workspace())
     for _ in range(round(seconds / 0.05)):
         manners.give_way()
     manners.finish()
@@ -82,7 +82,7 @@ def test_a_room_needs_one_address(capsys):
 
 
 def test_visitors_share_one_copy_of_the_served_file_and_it_is_read_outside_the_lock(spaces, monkeypatch, tmp_path):
-    (tmp_path / "class.csv").write_bytes(Sample("iris").data)
+    (tmp_path / "class.csv").write_bytes(Sample("iris").file_content())
     monkeypatch.setenv("COVEY_FILE", str(tmp_path / "class.csv"))
     read, was_locked = store.source_at, []
     monkeypatch.setattr(store, "source_at", lambda path: was_locked.append(store._lock.locked()) or read(path))
@@ -90,7 +90,7 @@ def test_visitors_share_one_copy_of_the_served_file_and_it_is_read_outside_the_l
         AppTest.from_string("from pages.server.store import workspace; workspace()").run()
     assert was_locked == [False] and len(spaces) == 3
     assert len({id(space.incoming[0]) for space in spaces.values()}) == 1
-    assert all(space.bytes_held() < len(Sample("iris").data) for space in spaces.values())
+    assert all(space.bytes_held() < len(Sample("iris").file_content()) for space in spaces.values())
 
 
 def test_a_click_or_a_fit_for_work_that_is_gone_is_dropped():
@@ -107,7 +107,7 @@ def test_tabs_keep_their_own_jobs_and_an_abandoned_one_stops():
             checkpoint()
             time.sleep(0.01)
 
-    jobs, manners = Jobs(), courtesy.Courtesy(Workspace())
+    jobs, manners = Jobs(), fair_share.FairShare(Workspace())
     first, other, second = (jobs.started((tab, "result"), key, endless, manners) for tab, key in ("a1", "b2", "a3"))
     assert [job.watch.cancelled for job in (first, other, second)] == [True, False, False]
     other.last_awaited -= 100

@@ -4,7 +4,7 @@ from helpers import ari
 from scipy.stats import gamma
 
 from covey import RSPCE, make_mixture
-from covey.analysis import rspce_evidence as evidence
+from covey.analysis.judging import rspce_evidence as evidence
 from covey.methods.rspce import estimator
 from covey.methods.rspce.balls import Balls, merge_balls
 from covey.methods.rspce.blocks import draw_blocks

@@ -18,20 +18,20 @@ from scipy.stats import chisquare
 from sklearn.cluster import KMeans
 
 import covey
-from covey.analysis.answer import Answer
-from covey.analysis.aside import setting_aside
-from covey.analysis.recipe import Recipe
-from covey.analysis.run import run
-from covey.analysis.work import Work
+from covey.analysis.pipeline.recipe import Recipe
+from covey.analysis.pipeline.run import run
+from covey.analysis.work.answer import Answer
+from covey.analysis.work.aside import setting_aside
+from covey.analysis.work.work import Work
 from covey.cli import main
-from covey.data import large
-from covey.data.large import Large
 from covey.data.reading import Reading
+from covey.data.sources import large
+from covey.data.sources.large import Large
 from covey.data.streams import parquet as parquet_stream
 from covey.data.streams import text
 from covey.data.table import load_table
 from covey.export.project import open_project, write_project
-from covey.methods.blocks import Blocks, lloyd_over
+from covey.methods.centres.blocks import Blocks, lloyd_over
 from covey.methods.covering.covers import cover
 from covey.scale import partition
 from covey.scale.whole import Output, write_answer
@@ -218,7 +218,7 @@ def test_a_partition_holds_every_row_once_in_random_blocks_and_few_are_read(tmp_
 
 def test_blocks_give_the_covers_and_the_centres_of_one_array(monkeypatch):
     monkeypatch.setattr("covey.methods.covering.covers._GATHERED_CELLS", 500)
-    monkeypatch.setattr("covey.methods.blocks._WORTH_A_ROUND", 0)
+    monkeypatch.setattr("covey.methods.centres.blocks._WORTH_A_ROUND", 0)
     blocks = Blocks(lambda work, _: map(work, np.array_split(X, 7)))
     assert np.allclose(cover(blocks).centres[:9], cover(Blocks.of(X)).centres[:9])
     centres, cost, _ = lloyd_over(blocks, X[::2500] + 4)

@@ -10,16 +10,16 @@ from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
 import covey
-from covey.analysis.aside import setting_aside
-from covey.analysis.numbering import numbering_by
-from covey.analysis.recipe import Recipe
-from covey.analysis.run import run
+from covey.analysis.pipeline.recipe import Recipe
+from covey.analysis.pipeline.run import run
+from covey.analysis.work.aside import setting_aside
+from covey.analysis.work.numbering import numbering_by
 from covey.constraints.links import Link
-from covey.data.drawing import CANVAS, points_of, stroke_along
-from covey.data.preparation import Preparation
+from covey.data.preparing.preparation import Preparation
 from covey.data.reading import Reading
-from covey.data.shapes import SHAPES
-from covey.data.sources import Drawn, Generated, Sample
+from covey.data.sources.catalogue import Drawn, Generated, Sample
+from covey.data.sources.drawing import CANVAS, points_of, stroke_along
+from covey.data.sources.shapes import SHAPES
 from covey.export.share import Analysis, from_text, to_text
 from covey.lessons.registry import LESSONS
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import ari
+from helpers import ari, run_examples
 
 import covey
 from covey.cli import main
@@ -58,6 +58,10 @@ class TestDataFrames:
         with pytest.raises(covey.CoveyError, match="lacks the column “x”"):
             covey.spark.assign(frame.drop("x"), model, prepare)
 
+    def test_the_examples_in_the_docstrings(self, frame):
+        for function in (covey.spark.cluster, covey.spark.assign):
+            assert run_examples(function, spark=frame.sparkSession)
+
     def test_a_killed_executor_changes_nothing(self, frame, folder):
         armed = folder / "armed"
 
@@ -85,7 +89,7 @@ class TestDataFrames:
 @needs_java
 @pytest.mark.parametrize(("name", "options"), [("in.parquet", ["covering", "--as-published"]), ("in.csv", ["rspce"])])
 def test_the_command_writes_the_same_file_on_spark(folder, monkeypatch, name, options):
-    monkeypatch.setattr("covey.data.large.LARGE_BYTES", 1000)
+    monkeypatch.setattr("covey.data.sources.large.LARGE_BYTES", 1000)
     monkeypatch.setattr("covey.data.streams.parquet._BATCH_CELLS", 500_000)
     monkeypatch.setattr("covey.methods.covering.covers._GATHERED_CELLS", 500_000)
     for out, spark in (("here.csv", []), ("there.csv", ["--spark", MASTER])):

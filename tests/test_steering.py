@@ -11,20 +11,20 @@ from sklearn.manifold import trustworthiness
 
 import covey
 from covey import Auto, CoveyError
-from covey.analysis.changes import telling_columns
-from covey.analysis.link_files import read_links
-from covey.analysis.projection import default_view, project
-from covey.analysis.recipe import Recipe
-from covey.analysis.rows import rows_with_ids
-from covey.analysis.run import run
-from covey.analysis.steering import merge_clusters, name_from_column, name_rows, next_question, split_cluster
-from covey.analysis.way_back import go_back
-from covey.analysis.work import Work
-from covey.data.sources import Sample
+from covey.analysis.describing.rows import rows_with_ids
+from covey.analysis.pipeline.recipe import Recipe
+from covey.analysis.pipeline.run import run
+from covey.analysis.steering.actions import merge_clusters, name_from_column, name_rows, next_question, split_cluster
+from covey.analysis.steering.changes import telling_columns
+from covey.analysis.steering.link_files import read_links
+from covey.analysis.views.projection import default_view, project
+from covey.analysis.work.way_back import go_back
+from covey.analysis.work.work import Work
+from covey.data.sources.catalogue import Sample
 from covey.export.links import write_links
 from covey.export.project import open_project
 from covey.export.script import script_of
-from covey.plots.scatter import scatter_figure
+from covey.figures.scatter import scatter_figure
 
 SQUARE, CORNER = blobs([[0, 0], [11, 0], [0, 10], [11, 10]])
 

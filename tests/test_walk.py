@@ -13,12 +13,12 @@ from streamlit.util import calc_hash
 
 import covey
 from covey import CoveyError
-from covey.analysis.row_marks import kept_rows
-from covey.analysis.run import model_for
-from covey.analysis.steering import add_links
-from covey.analysis.verdict import verdict_of
+from covey.analysis.judging.verdict import verdict_of
+from covey.analysis.pipeline.row_marks import kept_rows
+from covey.analysis.pipeline.run import model_for
+from covey.analysis.steering.actions import add_links
 from covey.constraints.links import Link, by_kind
-from covey.data.sources import Generated, Sample
+from covey.data.sources.catalogue import Generated, Sample
 from covey.methods.base import Steerable
 from pages.server.store import workspace_of
 from pages.widgets.text import safe

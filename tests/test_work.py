@@ -9,21 +9,21 @@ from analyst import Analyst
 from helpers import ari, blobs, file_of
 
 from covey import CoveyError
-from covey.analysis import history
-from covey.analysis.comparisons import captions
-from covey.analysis.history import History
-from covey.analysis.link_files import read_links
-from covey.analysis.recipe import Recipe
-from covey.analysis.rereading import lost_by, reread
-from covey.analysis.run import prepare
-from covey.analysis.steering import add_links
-from covey.analysis.steps import load
-from covey.analysis.way_back import go_back, restore, set_aside, waiting_links
-from covey.analysis.work import Work
+from covey.analysis.judging.comparisons import captions
+from covey.analysis.pipeline.recipe import Recipe
+from covey.analysis.pipeline.run import prepare
+from covey.analysis.pipeline.steps import load
+from covey.analysis.steering.actions import add_links
+from covey.analysis.steering.link_files import read_links
+from covey.analysis.work import history
+from covey.analysis.work.history import History
+from covey.analysis.work.rereading import lost_by, reread
+from covey.analysis.work.way_back import go_back, restore, set_aside, waiting_links
+from covey.analysis.work.work import Work
 from covey.cli import main
 from covey.constraints.links import Link
 from covey.data.reading import Reading
-from covey.data.sources import File, Generated, Sample
+from covey.data.sources.catalogue import File, Generated, Sample
 from covey.export.project import open_project
 from covey.export.share import Analysis, from_text, to_text
 
@@ -89,7 +89,7 @@ def test_numbers_have_no_gaps_while_colours_follow_the_rows_also_in_a_project_an
         assert (two.colour_labels[many.colour_labels == colour] == colour).mean() > 0.5
     project, table, out = (tmp_path / name for name in ("p.covey", "in.csv", "out.csv"))
     project.write_bytes(analyst.saved())
-    table.write_bytes(Sample().data)
+    table.write_bytes(Sample().file_content())
     assert main(["assign", str(project), str(table), "--out", str(out)]) == 0
     assert np.array_equal(pd.read_csv(out, sep=";")["cluster"], two.all_labels())
     shared = from_text(to_text(Analysis(Sample(), analyst.work.recipe, analyst.work.numbering)))

@@ -12,13 +12,13 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from covey import CoveyError
-from covey.analysis.history import History
-from covey.analysis.outcome import result_for
-from covey.analysis.recipe import Recipe
-from covey.analysis.rereading import reread
-from covey.analysis.steering import add_links, relink
-from covey.analysis.way_back import go_back, restore, set_aside
-from covey.analysis.work import Work
+from covey.analysis.pipeline.recipe import Recipe
+from covey.analysis.steering.actions import add_links, relink
+from covey.analysis.work.history import History
+from covey.analysis.work.outcome import result_for
+from covey.analysis.work.rereading import reread
+from covey.analysis.work.way_back import go_back, restore, set_aside
+from covey.analysis.work.work import Work
 from covey.constraints.links import Link
 from covey.data.reading import Reading
 from covey.export.project import open_project

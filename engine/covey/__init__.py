@@ -7,25 +7,25 @@ from covey.errors import CoveyError
 
 if TYPE_CHECKING:
     from covey import describe, metrics, plot, spark
-    from covey.data.generate import make_mixture
-    from covey.data.prepare import Prepare
-    from covey.data.shapes import make_shapes
+    from covey.data.preparing.prepare import Prepare
+    from covey.data.sources.generate import make_mixture
+    from covey.data.sources.shapes import make_shapes
     from covey.data.steps.summarise import Summarise
     from covey.data.table import read_table
     from covey.methods.auto.estimator import Auto
+    from covey.methods.centres.kmeans import KMeans
+    from covey.methods.centres.medoids import KMedoids
+    from covey.methods.centres.mpckmeans import MPCKMeans
+    from covey.methods.centres.xmeans import XMeans
     from covey.methods.covering.estimator import CoveringKMeans
-    from covey.methods.dbscan import DBSCAN
-    from covey.methods.gaussian_mixture import GaussianMixture
-    from covey.methods.hdbscan import HDBSCAN
-    from covey.methods.hierarchical import Hierarchical
+    from covey.methods.density.dbscan import DBSCAN
+    from covey.methods.density.hdbscan import HDBSCAN
     from covey.methods.kappa.estimator import KappaEnsemble
-    from covey.methods.kmeans import KMeans
-    from covey.methods.medoids import KMedoids
-    from covey.methods.mpckmeans import MPCKMeans
+    from covey.methods.mixtures.gaussian_mixture import GaussianMixture
     from covey.methods.rspce.estimator import RSPCE
     from covey.methods.ssmd.estimator import SSMD
     from covey.methods.ssmd.rivals import AADBSCAN, CDBSCAN, SSDBSCAN
-    from covey.methods.xmeans import XMeans
+    from covey.methods.trees.hierarchical import Hierarchical
 
 __all__ = [
     "AADBSCAN",
@@ -62,22 +62,22 @@ _HOMES = {
     "Auto": "covey.methods.auto.estimator",
     "CDBSCAN": "covey.methods.ssmd.rivals",
     "CoveringKMeans": "covey.methods.covering.estimator",
-    "DBSCAN": "covey.methods.dbscan",
-    "GaussianMixture": "covey.methods.gaussian_mixture",
-    "HDBSCAN": "covey.methods.hdbscan",
-    "Hierarchical": "covey.methods.hierarchical",
-    "KMeans": "covey.methods.kmeans",
-    "KMedoids": "covey.methods.medoids",
+    "DBSCAN": "covey.methods.density.dbscan",
+    "GaussianMixture": "covey.methods.mixtures.gaussian_mixture",
+    "HDBSCAN": "covey.methods.density.hdbscan",
+    "Hierarchical": "covey.methods.trees.hierarchical",
+    "KMeans": "covey.methods.centres.kmeans",
+    "KMedoids": "covey.methods.centres.medoids",
     "KappaEnsemble": "covey.methods.kappa.estimator",
-    "MPCKMeans": "covey.methods.mpckmeans",
-    "Prepare": "covey.data.prepare",
+    "MPCKMeans": "covey.methods.centres.mpckmeans",
+    "Prepare": "covey.data.preparing.prepare",
     "RSPCE": "covey.methods.rspce.estimator",
     "SSDBSCAN": "covey.methods.ssmd.rivals",
     "SSMD": "covey.methods.ssmd.estimator",
     "Summarise": "covey.data.steps.summarise",
-    "XMeans": "covey.methods.xmeans",
-    "make_mixture": "covey.data.generate",
-    "make_shapes": "covey.data.shapes",
+    "XMeans": "covey.methods.centres.xmeans",
+    "make_mixture": "covey.data.sources.generate",
+    "make_shapes": "covey.data.sources.shapes",
     "read_table": "covey.data.table",
 }
 

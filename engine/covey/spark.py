@@ -9,27 +9,45 @@ import numpy as np
 import pyarrow as pa
 from sklearn.utils.validation import check_is_fitted
 
-from covey.data.encoder import Encoder
 from covey.data.files.formats import Cells
-from covey.data.large import sample_size
 from covey.data.names import free_name
-from covey.data.prepare import Prepare
+from covey.data.preparing.encoder import Encoder
+from covey.data.preparing.prepare import Prepare
 from covey.data.reading import Reading
+from covey.data.sources.large import sample_size
 from covey.data.table import Table, with_values
+from covey.docstrings import with_arguments
 from covey.methods.auto.estimator import Auto
 from covey.methods.base import Clusterer
-from covey.methods.blocks import Blocks
+from covey.methods.centres.blocks import Blocks
 from covey.scale.executors import caught, on_executors, raised
 
 __all__ = ["assign", "cluster"]
 _BATCH_CELLS = 2_000_000
+_ARGUMENTS = {
+    "frame": ("pyspark.sql.DataFrame", "The rows, in a classic session or in Spark Connect."),
+    "model": ("a Covey method", "`cluster` fits it, and `assign` needs it fitted."),
+    "prepare": ("Prepare", "What makes the model's matrix. It is fitted along with the model."),
+}
 
 
+@with_arguments(_ARGUMENTS)
 def cluster(frame: Any, model: Clusterer | None = None, prepare: Prepare | None = None) -> Any:
     """`frame` with a `cluster` column. It fits `model` (Auto by default) and `prepare`, which you can then look at.
 
     Both learn from a random sample. RSPCE fits its blocks on the executors, and covering k-means runs Lloyd's phase
     over all partitions. `frame` is read a few times, so cache it if it is costly to make.
+
+    Returns
+    -------
+    pyspark.sql.DataFrame
+
+    Examples
+    --------
+    >>> frame = spark.read.csv("sample_data/iris.csv", header=True, inferSchema=True)
+    >>> model, prepare = covey.KMeans(3, random_state=0), covey.Prepare()
+    >>> covey.spark.cluster(frame, model, prepare).select("cluster").distinct().count()
+    3
     """
     model, prepare = Auto(random_state=0) if model is None else model, Prepare() if prepare is None else prepare
     seed = model.random_state if isinstance(model.random_state, int) else None
@@ -40,8 +58,22 @@ def cluster(frame: Any, model: Clusterer | None = None, prepare: Prepare | None 
     return _labelled(frame, encoder, model)
 
 
+@with_arguments(_ARGUMENTS)
 def assign(frame: Any, model: Clusterer, prepare: Prepare) -> Any:
-    """`frame` with a `cluster` column, from any fitted model and the fitted `prepare` that made its matrix."""
+    """`frame` with a `cluster` column, from any fitted model and the fitted `prepare` that made its matrix.
+
+    Returns
+    -------
+    pyspark.sql.DataFrame
+
+    Examples
+    --------
+    >>> frame = spark.read.csv("sample_data/iris.csv", header=True, inferSchema=True)
+    >>> model, prepare = covey.KMeans(3, random_state=0), covey.Prepare()
+    >>> model = model.fit(prepare.fit_transform(frame.toArrow()))
+    >>> covey.spark.assign(frame, model, prepare).columns[-1]
+    'cluster'
+    """
     check_is_fitted(model)
     sample = _sample(frame, sample_size(len(frame.columns)), 0)
     prepare.transform(sample)  # a missing column is refused now, and not when the result is used
@@ -87,6 +119,8 @@ def _each(frame: Any, encoder: Encoder, work: Callable[[np.ndarray], Any]) -> li
 def _labelled(frame: Any, encoder: Encoder, model: Clusterer) -> Any:
     from pyspark.sql.types import IntegerType, StructField, StructType
 
-    name, rule = free_name("cluster", frame.columns), model.rule()
+    name, prototypes = free_name("cluster", frame.columns), model.prototypes()
     schema = StructType([*frame.schema.fields, StructField(name, IntegerType())])
-    return _map_tables(frame, lambda cells: cells.append_column(name, [rule.label(encoder.matrix(cells))]), schema)
+    return _map_tables(
+        frame, lambda cells: cells.append_column(name, [prototypes.label(encoder.matrix(cells))]), schema
+    )

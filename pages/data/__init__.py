@@ -6,14 +6,14 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from covey.analysis.projection import project
-from covey.analysis.rows import typed_cells
-from covey.analysis.run import Prepared, plan_of
-from covey.data.plan import Plan
-from covey.data.sources import Drawn, Generated
+from covey.analysis.describing.rows import typed_cells
+from covey.analysis.pipeline.run import Prepared, plan_of
+from covey.analysis.views.projection import project
+from covey.data.preparing.plan import Plan
+from covey.data.sources.catalogue import Drawn, Generated
 from covey.data.table import Table
 from covey.errors import CoveyError
-from covey.plots.scatter import scatter_figure
+from covey.figures.scatter import scatter_figure
 from covey.wording import counted
 from pages.data.columns import MOST_LISTED, columns_table
 from pages.data.drawing import canvas, take_strokes

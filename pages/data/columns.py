@@ -5,11 +5,11 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from covey.analysis.work import Work
+from covey.analysis.work.work import Work
 from covey.data.kinds.registry import KINDS
 from covey.data.names import by_column
-from covey.data.plan import Plan
-from covey.data.roles import ROLES
+from covey.data.preparing.plan import Plan
+from covey.data.preparing.roles import ROLES
 from covey.data.table import Table
 from covey.data.titles import Titles
 from pages.widgets.actions import act, current_work

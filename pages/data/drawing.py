@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from covey.data.drawing import FEWEST_POINTS, LARGEST_BRUSH, MOST_STROKES, stroke_along
-from covey.data.sources import Drawn
-from covey.plots.scatter import canvas_figure
+from covey.data.sources.catalogue import Drawn
+from covey.data.sources.drawing import FEWEST_POINTS, LARGEST_BRUSH, MOST_STROKES, stroke_along
+from covey.figures.scatter import canvas_figure
 from covey.wording import counted
 from pages.server.store import workspace
 from pages.widgets.actions import current_work, offer

@@ -5,7 +5,7 @@ from datetime import date
 import pandas as pd
 import streamlit as st
 
-from covey.analysis.way_back import keep_only
+from covey.analysis.work.way_back import keep_only
 from covey.data.cells.values import type_of
 from covey.data.kinds.category import levels_of
 from covey.data.steps.keep import Keep

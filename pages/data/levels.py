@@ -4,8 +4,8 @@ from typing import Any
 
 import streamlit as st
 
-from covey.analysis.work import Work
-from covey.data.plan import Plan
+from covey.analysis.work.work import Work
+from covey.data.preparing.plan import Plan
 from covey.data.table import Table
 from covey.data.titles import Titles
 from pages.data.columns import MOST_LISTED

@@ -4,8 +4,8 @@ from typing import Any
 
 import streamlit as st
 
-from covey.analysis.work import Work
-from covey.data.preparation import SCALES, Preparation
+from covey.analysis.work.work import Work
+from covey.data.preparing.preparation import SCALES, Preparation
 from pages.widgets.actions import act, act_button, current_work
 from pages.widgets.controls import control, named
 

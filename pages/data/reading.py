@@ -6,12 +6,12 @@ from typing import Any, NoReturn
 import pandas as pd
 import streamlit as st
 
-from covey.analysis.recipe import Recipe
-from covey.analysis.rereading import lost_by, reread
-from covey.analysis.steps import load
-from covey.analysis.work import Work
+from covey.analysis.pipeline.recipe import Recipe
+from covey.analysis.pipeline.steps import load
+from covey.analysis.work.rereading import lost_by, reread
+from covey.analysis.work.work import Work
 from covey.data.reading import SPACES, Reading
-from covey.data.sources import File, Source
+from covey.data.sources.catalogue import File, Source
 from covey.data.table import Table
 from covey.errors import CoveyError
 from covey.export.project import is_project, open_project

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from covey.data.sources import SAMPLES, Drawn, File, Generated, Sample
+from covey.data.sources.catalogue import SAMPLES, Drawn, File, Generated, Sample
 from covey.parameters import parameters_of
 from pages.server.store import workspace
 from pages.widgets.actions import current_work, offer

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from covey.analysis.regrouping import edit_summary, use_per
-from covey.analysis.steps import summary_for
-from covey.analysis.work import Work
+from covey.analysis.pipeline.steps import summary_for
+from covey.analysis.work.regrouping import edit_summary, use_per
+from covey.analysis.work.work import Work
 from covey.data.cells.values import type_of
 from covey.data.steps.lines import Log
 from covey.data.steps.proposal import measure_of, with_measures

@@ -1,15 +1,12 @@
 """Each method's own evidence, as tabs of the Cluster page."""
 
-from collections.abc import Callable
-
 import streamlit as st
 
-from covey.analysis.projection import Projection
-from covey.analysis.run import Result
+from covey.analysis.pipeline.run import Result
+from covey.analysis.views.projection import Projection
 from pages.evidence import auto, density, others, rspce
+from pages.evidence.others import Tabs
 from pages.server.workspace import Shown
-
-type Tabs = dict[str, Callable[[Shown, Projection], None]]
 
 _EVIDENCE: dict[str, Tabs] = {
     "auto": {"Levels": auto.levels},

@@ -8,12 +8,12 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from covey.analysis.cache import cache
-from covey.analysis.numbering import matched_numbers, renumbered
-from covey.analysis.projection import Projection
-from covey.analysis.work import Work
+from covey.analysis.views.projection import Projection
+from covey.analysis.work.numbering import matched_numbers, renumbered
+from covey.analysis.work.work import Work
+from covey.figures.levels import RELATIONS, levels_figure, nested_levels
+from covey.figures.scatter import thumbnail
 from covey.methods.auto.estimator import Auto
-from covey.plots.levels import RELATIONS, levels_figure, nested_levels
-from covey.plots.scatter import thumbnail
 from covey.wording import counted
 from pages.server.workspace import Shown
 from pages.widgets.actions import act, once_button

@@ -5,12 +5,12 @@ from typing import cast
 
 import streamlit as st
 
-from covey.analysis.projection import Projection
-from covey.methods.dbscan import DBSCAN
+from covey.analysis.views.projection import Projection
+from covey.figures.density import levels_figure, radius_figure
+from covey.figures.scatter import scatter_figure
+from covey.methods.density.dbscan import DBSCAN
 from covey.methods.ssmd.estimator import GraphClusterer
 from covey.methods.ssmd.rivals import CDBSCAN
-from covey.plots.density import levels_figure, radius_figure
-from covey.plots.scatter import scatter_figure
 from covey.wording import counted, figure
 from pages.server.workspace import Shown
 from pages.widgets.chart import chart

@@ -8,15 +8,15 @@ from typing import cast
 import numpy as np
 import streamlit as st
 
-from covey.analysis.comparisons import compare_starts
-from covey.analysis.projection import Projection, project
-from covey.analysis.steering import name_of_row
+from covey.analysis.judging.comparisons import compare_starts
+from covey.analysis.steering.actions import name_of_row
+from covey.analysis.views.projection import Projection, project
+from covey.figures.how_many import curve_figure
+from covey.figures.methods import BANDS, dendrogram_figure, kappa_heatmap, path_figure
+from covey.figures.scatter import balls_trace, scatter_figure
 from covey.methods.covering.estimator import CoveringKMeans
-from covey.methods.hierarchical import Hierarchical
 from covey.methods.kappa.estimator import KappaEnsemble
-from covey.plots.how_many import curve_figure
-from covey.plots.methods import BANDS, dendrogram_figure, kappa_heatmap, path_figure
-from covey.plots.scatter import balls_trace, scatter_figure
+from covey.methods.trees.hierarchical import Hierarchical
 from covey.wording import figure
 from pages.server.workspace import Shown
 from pages.widgets.chart import chart

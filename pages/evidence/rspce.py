@@ -6,10 +6,10 @@ from typing import cast
 import pandas as pd
 import streamlit as st
 
-from covey.analysis import rspce_evidence as evidence
-from covey.analysis.projection import Projection, axes_of, project
+from covey.analysis.judging import rspce_evidence as evidence
+from covey.analysis.views.projection import Projection, axes_of, project
+from covey.figures.rspce import balls_figure, cdf_figure, k_by_blocks_figure, k_heatmap
 from covey.methods.rspce.estimator import RSPCE
-from covey.plots.rspce import balls_figure, cdf_figure, k_by_blocks_figure, k_heatmap
 from covey.wording import counted, figure
 from pages.server.workspace import Shown
 from pages.widgets.chart import chart

@@ -7,11 +7,11 @@ import streamlit as st
 
 from covey.analysis.describing.explanation import Explanation, members_of
 from covey.analysis.describing.overview import overview_of
+from covey.analysis.describing.rows import row_cells
 from covey.analysis.describing.stability import Stability
-from covey.analysis.rows import row_cells
-from covey.analysis.work import Work
+from covey.analysis.work.work import Work
 from covey.export.html import BAR_NOTE, outcomes_in_words, traits_table
-from covey.plots.style import colour_of
+from covey.figures.style import colour_of
 from covey.wording import counted, listed, share
 from pages.server.workspace import Shown
 from pages.widgets.actions import act

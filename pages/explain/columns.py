@@ -8,8 +8,8 @@ from covey.analysis.cache import cache
 from covey.analysis.describing.explanation import Explanation
 from covey.analysis.describing.profiles import differences, makers_of, profile_rows
 from covey.data.names import distinct_names
-from covey.plots.portraits import portraits_of
-from covey.plots.profiles import distribution_caption, distribution_figure, traits_heatmap
+from covey.figures.portraits import portraits_of
+from covey.figures.profiles import distribution_caption, distribution_figure, traits_heatmap
 from pages.server.workspace import Shown
 from pages.widgets.chart import chart
 from pages.widgets.controls import choice, named, plain_table

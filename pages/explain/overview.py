@@ -11,7 +11,7 @@ from covey.analysis.describing.overview import Figures, Overview, overview_of
 from covey.analysis.describing.stability import Stability
 from covey.data.aspects import Compared
 from covey.data.names import distinct_names
-from covey.plots.overview import overview_figure
+from covey.figures.overview import overview_figure
 from covey.wording import plural
 from pages.server.workspace import Shown
 from pages.widgets.chart import chart

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from covey.analysis.assignment import Assignment, assign
+from covey.analysis.assigning.assignment import Assignment, assign
+from covey.analysis.assigning.labeller import labeller_of
+from covey.analysis.assigning.moves import Moves, moves_between, moves_since
 from covey.analysis.cache import cache
-from covey.analysis.labeller import labeller_of
-from covey.analysis.moves import Moves, moves_between, moves_since
-from covey.data.sources import File
+from covey.data.sources.catalogue import File
 from covey.data.steps.keep import day_of
 from covey.export.delimited import write_frame
-from covey.plots.moves import moves_heatmap
+from covey.figures.moves import moves_heatmap
 from covey.scale.whole import Output, write_units
 from covey.wording import counted, share
 from pages.server.store import workspace

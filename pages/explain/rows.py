@@ -5,10 +5,10 @@ import streamlit as st
 
 from covey.analysis.cache import cache
 from covey.analysis.describing.explanation import Explanation
+from covey.analysis.describing.rows import row_cells, rows_matching
 from covey.analysis.describing.stability import steadiness_by_confidence
-from covey.analysis.rows import row_cells, rows_matching
+from covey.figures.profiles import silhouette_figure
 from covey.methods.confidence import ConfidenceModel, confidence_model
-from covey.plots.profiles import silhouette_figure
 from covey.wording import counted
 from pages.server.workspace import Shown
 from pages.widgets.chart import chart

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from covey.progress import Watch, watching
 
 if TYPE_CHECKING:
-    from pages.server.courtesy import Courtesy
+    from pages.server.fair_share import FairShare
 
 type Slot = tuple[str, str]  # a browser tab, and a kind of work
 
@@ -22,15 +22,15 @@ class Job:
     outcome: Future[Any] = field(default_factory=Future)
     last_awaited: float = field(default_factory=time.monotonic)
 
-    def run(self, work: Callable[[], Any], courtesy: Courtesy) -> None:
-        self.watch.give_way = courtesy.give_way
+    def run(self, work: Callable[[], Any], fair_share: FairShare) -> None:
+        self.watch.give_way = fair_share.give_way
         try:
             with watching(self.watch):
                 self.outcome.set_result(work())
         except BaseException as error:
             self.outcome.set_exception(error)
         finally:
-            courtesy.finish()
+            fair_share.finish()
 
     def stop(self) -> None:
         self.watch.cancelled = True
@@ -43,14 +43,14 @@ class Jobs:
         self._jobs: dict[Slot, Job] = {}
         self._lock = Lock()
 
-    def started(self, slot: Slot, key: object, work: Callable[[], Any], courtesy: Courtesy) -> Job:
+    def started(self, slot: Slot, key: object, work: Callable[[], Any], fair_share: FairShare) -> Job:
         with self._lock:
             job = self._jobs.get(slot)
             if job is None or job.key != key:
                 if job:
                     job.stop()
                 self._jobs[slot] = job = Job(key)
-                Thread(target=job.run, args=[work, courtesy], daemon=True).start()
+                Thread(target=job.run, args=[work, fair_share], daemon=True).start()
             job.last_awaited = time.monotonic()
             return job
 

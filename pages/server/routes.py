@@ -41,7 +41,7 @@ def wait_for_imports() -> None:
 def _look_after_the_server() -> None:
     gc.disable()  # imports make many objects and no garbage
     try:
-        from covey.analysis import warm_up
+        from covey.analysis.pipeline import warm_up
         from pages.server import store
 
         if warm_up.is_first_launch():

@@ -13,7 +13,7 @@ import streamlit as st
 
 from covey.analysis.cache import cache
 from covey.data.files.paths import reading_path
-from covey.data.sources import Source, source_at
+from covey.data.sources.catalogue import Source, source_at
 from pages.server.cookie import COOKIE, is_token
 from pages.server.workspace import Workspace
 

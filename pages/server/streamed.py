@@ -17,7 +17,7 @@ from starlette.responses import PlainTextResponse, Response, StreamingResponse
 from covey.errors import CoveyError
 from covey.progress import Cancelled, Watch, checkpoint, watching
 from pages.server.cookie import COOKIE
-from pages.server.courtesy import Courtesy
+from pages.server.fair_share import FairShare
 from pages.server.paths import EXPORT_PATH
 from pages.server.store import holder_of, workspace
 from pages.server.workspace import Export
@@ -47,8 +47,8 @@ class _Pipe(io.RawIOBase):
         self._put(chunk)
         return len(chunk)
 
-    def fill(self, write: Callable[[IO[bytes]], object], courtesy: Courtesy) -> None:
-        self.watch.give_way = courtesy.give_way
+    def fill(self, write: Callable[[IO[bytes]], object], fair_share: FairShare) -> None:
+        self.watch.give_way = fair_share.give_way
         with suppress(Cancelled), watching(self.watch):
             try:
                 file = io.BufferedWriter(self, _CHUNK_BYTES)
@@ -58,7 +58,7 @@ class _Pipe(io.RawIOBase):
             except Exception as error:
                 self._put(error)
             finally:
-                courtesy.finish()
+                fair_share.finish()
 
     async def take(self) -> bytes | None:
         while True:
@@ -83,7 +83,7 @@ async def send_export(request: Request) -> Response:
     if not space or not export:
         return PlainTextResponse("This download has expired. Refresh Covey, and press its button again.", 404)
     pipe = _Pipe()
-    Thread(target=pipe.fill, args=(export.write, Courtesy(space)), daemon=True).start()
+    Thread(target=pipe.fill, args=(export.write, FairShare(space)), daemon=True).start()
     try:
         first = await pipe.take()
     except CoveyError as error:

@@ -7,14 +7,14 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from covey.analysis.answer import Answer
-from covey.analysis.changes import what_happened
-from covey.analysis.history import History
-from covey.analysis.outcome import answer_for
-from covey.analysis.run import Result
-from covey.analysis.work import Work
+from covey.analysis.pipeline.run import Result
+from covey.analysis.steering.changes import what_happened
+from covey.analysis.work.answer import Answer
+from covey.analysis.work.history import History
+from covey.analysis.work.outcome import answer_for
+from covey.analysis.work.work import Work
 from covey.data.reading import Reading
-from covey.data.sources import Drawn, File, Source
+from covey.data.sources.catalogue import Drawn, File, Source
 from covey.lessons.base import Lesson
 from covey.lessons.kmeans import KMeansSteps
 from pages.server.jobs import Jobs

@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from covey.analysis.aside import with_their_nearest
-from covey.analysis.projection import Projection
-from covey.analysis.rows import row_cells
-from covey.analysis.run import Prepared
-from covey.analysis.steering import add_links, led_by_the_main_cluster, next_question
-from covey.analysis.way_back import set_aside
-from covey.analysis.work import Work
+from covey.analysis.describing.rows import row_cells
+from covey.analysis.pipeline.run import Prepared
+from covey.analysis.steering.actions import add_links, led_by_the_main_cluster, next_question
+from covey.analysis.views.projection import Projection
+from covey.analysis.work.aside import with_their_nearest
+from covey.analysis.work.way_back import set_aside
+from covey.analysis.work.work import Work
 from covey.constraints.links import Link
 from covey.data.names import distinct_names
 from covey.errors import CoveyError
+from covey.figures.links import link_traces, named_traces, question_trace, rings_trace
 from covey.methods.base import CentreClusterer, Inquiring, Steerable
 from covey.methods.registry import DEFAULT_METHOD, METHODS
-from covey.plots.links import link_traces, named_traces, question_trace, rings_trace
 from pages.server.workspace import Shown
 from pages.steer import ask, naming, whole
 from pages.steer import links as link_tools

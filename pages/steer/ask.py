@@ -5,9 +5,9 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from covey.analysis.changes import telling_columns
-from covey.analysis.steering import name_of_row
-from covey.analysis.work import Work
+from covey.analysis.steering.actions import name_of_row
+from covey.analysis.steering.changes import telling_columns
+from covey.analysis.work.work import Work
 from covey.constraints.links import Link
 from covey.methods.base import Inquiring
 from pages.server.workspace import Shown

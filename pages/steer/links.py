@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 import pandas as pd
 import streamlit as st
 
-from covey.analysis.link_files import naming_columns, read_links
-from covey.analysis.rows import ids_of, rows_with_ids
-from covey.analysis.run import Prepared
-from covey.analysis.steering import add_links, name_from_column, relink
-from covey.analysis.way_back import waiting_links
-from covey.analysis.work import Work
+from covey.analysis.describing.rows import ids_of, rows_with_ids
+from covey.analysis.pipeline.run import Prepared
+from covey.analysis.steering.actions import add_links, name_from_column, relink
+from covey.analysis.steering.link_files import naming_columns, read_links
+from covey.analysis.work.way_back import waiting_links
+from covey.analysis.work.work import Work
 from covey.constraints.links import Link, random_links
 from covey.errors import CoveyError
 from covey.export.links import write_links

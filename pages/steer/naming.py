@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from covey.analysis.steering import group_names, name_rows
+from covey.analysis.steering.actions import group_names, name_rows
 from covey.wording import shortened
 from pages.server.workspace import Shown
 from pages.steer.links import steer

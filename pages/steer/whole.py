@@ -5,13 +5,13 @@ from functools import partial
 import streamlit as st
 
 from covey.analysis.cache import cache
-from covey.analysis.numbering import matched_numbers, renumbered
-from covey.analysis.projection import Projection
-from covey.analysis.run import fit
-from covey.analysis.steering import merge_clusters, split_cluster
-from covey.analysis.work import Work
+from covey.analysis.pipeline.run import fit
+from covey.analysis.steering.actions import merge_clusters, split_cluster
+from covey.analysis.views.projection import Projection
+from covey.analysis.work.numbering import matched_numbers, renumbered
+from covey.analysis.work.work import Work
+from covey.figures.scatter import thumbnail
 from covey.methods.base import Inquiring
-from covey.plots.scatter import thumbnail
 from covey.wording import counted
 from pages.server.workspace import Shown
 from pages.steer.links import steer

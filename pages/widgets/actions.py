@@ -6,10 +6,10 @@ from typing import Any
 
 import streamlit as st
 
-from covey.analysis.history import History
-from covey.analysis.work import Work
+from covey.analysis.work.history import History
+from covey.analysis.work.work import Work
 from covey.data.reading import Reading
-from covey.data.sources import Source
+from covey.data.sources.catalogue import Source
 from covey.errors import CoveyError
 from pages.server.store import workspace
 from pages.widgets.text import safe

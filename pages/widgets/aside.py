@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from covey.analysis.way_back import go_back, set_aside
+from covey.analysis.work.way_back import go_back, set_aside
 from covey.wording import counted
 from pages.server.workspace import Shown
 from pages.widgets.actions import act, current_work, once_button

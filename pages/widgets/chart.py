@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 import streamlit as st
 from streamlit.runtime import Runtime
 
-from covey.plots.style import INK
+from covey.figures.style import INK
 from pages.server.paths import PLOTLY_PATH
 
 

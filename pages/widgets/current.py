@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from covey.analysis.outcome import result_for
-from covey.analysis.run import Prepared, Result, prepare
-from covey.analysis.steps import units_for
-from covey.analysis.verdict import verdict_of
+from covey.analysis.judging.verdict import verdict_of
+from covey.analysis.pipeline.run import Prepared, Result, prepare
+from covey.analysis.pipeline.steps import units_for
+from covey.analysis.work.outcome import result_for
 from covey.data.steps.units import Units
 from pages.server.store import workspace
 from pages.server.workspace import Shown

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from covey.analysis.run import Result
-from covey.analysis.verdict import Verdict, verdict_of
-from covey.analysis.work import Work
+from covey.analysis.judging.verdict import Verdict, verdict_of
+from covey.analysis.pipeline.run import Result
+from covey.analysis.work.work import Work
 from covey.methods.base import Steerable
 from covey.wording import counted, listed
 from pages.server.workspace import Shown

@@ -9,7 +9,7 @@ from typing import Any
 
 import streamlit as st
 
-from pages.server.courtesy import Courtesy
+from pages.server.fair_share import FairShare
 from pages.server.jobs import Job
 from pages.server.routes import compiling
 from pages.server.store import workspace
@@ -57,7 +57,7 @@ def in_background[Outcome](slot: str, key: object, work: Callable[[], Outcome]) 
 
 def _started(slot: str, key: object, work: Callable[[], Any]) -> Job:
     space, tab = workspace(), st.session_state.setdefault("browser_tab", token_hex())
-    return space.jobs.started((tab, slot), key, work, Courtesy(space))
+    return space.jobs.started((tab, slot), key, work, FairShare(space))
 
 
 def _show_progress(job: Job, slot: str, undo: Callable[[], object] | None = None) -> None:

@@ -5,8 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from covey.analysis.run import Prepared
-from covey.analysis.work import Work
+from covey.analysis.pipeline.run import Prepared
+from covey.analysis.work.work import Work
 from covey.methods.registry import METHODS
 from covey.parameters import Parameter, parameters_of, published_settings
 from pages.server.store import workspace

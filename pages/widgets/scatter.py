@@ -8,11 +8,11 @@ import numpy as np
 import streamlit as st
 
 from covey.analysis.cache import cache
-from covey.analysis.projection import FEWEST_MAPPED, Projection, axes_of, default_view, is_flat, map_axes, project
-from covey.analysis.rows import has_named_rows, row_cells
-from covey.analysis.run import Prepared, Result
-from covey.plots.scatter import scatter_figure
-from covey.plots.style import Trace
+from covey.analysis.describing.rows import has_named_rows, row_cells
+from covey.analysis.pipeline.run import Prepared, Result
+from covey.analysis.views.projection import FEWEST_MAPPED, Projection, axes_of, default_view, is_flat, map_axes, project
+from covey.figures.scatter import scatter_figure
+from covey.figures.style import Trace
 from pages.server.workspace import Shown
 from pages.widgets.chart import chart
 from pages.widgets.controls import choice, named

@@ -4,10 +4,10 @@ from typing import NoReturn
 
 import streamlit as st
 
-from covey.analysis.recipe import Recipe
-from covey.analysis.run import check_recipe
-from covey.analysis.work import Work
-from covey.data.sources import Drawn, Generated
+from covey.analysis.pipeline.recipe import Recipe
+from covey.analysis.pipeline.run import check_recipe
+from covey.analysis.work.work import Work
+from covey.data.sources.catalogue import Drawn, Generated
 from covey.errors import CoveyError
 from covey.export.share import Analysis, from_text, to_text
 from covey.lessons.base import Lesson

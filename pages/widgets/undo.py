@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from covey.analysis.history import History, change_in_words
+from covey.analysis.work.history import History, change_in_words
 from pages.server.store import workspace
 from pages.widgets.actions import step
 

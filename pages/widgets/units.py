@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from covey.analysis.regrouping import use_per
-from covey.analysis.steps import finding_of, per_column
+from covey.analysis.pipeline.steps import per_column, repetition_of
+from covey.analysis.work.regrouping import use_per
 from covey.data.steps.summary import noun_of
 from covey.wording import plural
 from pages.widgets.actions import act, current_work, once_button
@@ -27,7 +27,7 @@ def back_to_rows_button() -> None:
 def offer_summary() -> None:
     """Where the file looks like a log or a panel, and its rows are being clustered."""
     work = current_work()
-    found = finding_of(work.source, work.recipe.reading)
+    found = repetition_of(work.source, work.recipe.reading)
     if not found or per_column(work.source, work.recipe):
         return
     noun, is_settled = noun_of(found.per), work.recipe.per is not None

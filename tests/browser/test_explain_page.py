@@ -6,8 +6,8 @@ from helpers import SAMPLES
 from playwright.sync_api import expect
 
 import covey
-from covey.analysis.recipe import Recipe
-from covey.data.sources import Generated
+from covey.analysis.pipeline.recipe import Recipe
+from covey.data.sources.catalogue import Generated
 from covey.export.share import Analysis, to_text
 
 
@@ -45,13 +45,15 @@ def test_from_names_to_next_months_file(visitor, browser, tmp_path):
 
 
 def test_a_slow_download_shows_progress_and_can_be_cancelled(visitor):
-    visitor.page.goto(f"{visitor.url}/explain?open={to_text(Analysis(Generated(), Recipe(method='kmeans')))}")
+    shared = Analysis(Generated(rows=500_000, columns=12), Recipe(method="kmeans"))
+    visitor.page.goto(f"{visitor.url}/explain?open={to_text(shared)}")
+    visitor.press("Open it")
     visitor.press("Excel", "radio")
-    start = visitor.page.get_by_role("button", name="Download labels")
-    start.click()
+    visitor.page.get_by_role("button", name="Download labels").click()
     expect(visitor.page.get_by_text("Writing the rows")).to_be_visible()
     visitor.press("Cancel")
-    assert len(covey.read_table(visitor.download("Download labels"))) == 100_000
+    visitor.press("Parquet", "radio")
+    assert len(covey.read_table(visitor.download("Download labels"))) == 500_000
 
 
 def test_from_a_log_to_segments_that_matter(visitor):

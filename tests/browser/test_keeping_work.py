@@ -6,9 +6,9 @@ import pandas as pd
 from driver import Visitor
 from playwright.sync_api import expect
 
-from covey.analysis.recipe import Recipe
+from covey.analysis.pipeline.recipe import Recipe
 from covey.constraints.links import Link
-from covey.data.sources import Generated, Sample
+from covey.data.sources.catalogue import Generated, Sample
 from covey.export.project import read_project
 from covey.export.share import Analysis, to_text
 

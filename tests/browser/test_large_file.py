@@ -21,7 +21,7 @@ def test_a_large_file_opens_on_a_sample_and_is_labelled_whole(browser, tmp_path)
         with visitor.page.expect_download() as started:
             button.click()
         assert started.value.suggested_filename == "readings_clusters.csv"
-        found = pd.read_csv(started.value.path(), float_precision="round_trip")
+        found = pd.read_csv(started.value.path())
         assert (found[["x", "y"]] == X).all(axis=None) and ari(truth, found["cluster"]) > 0.999
         with pytest.raises(HTTPError, match="404"):  # without the visitor's cookie
             urlopen(started.value.url)

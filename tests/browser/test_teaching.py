@@ -4,9 +4,9 @@ from driver import Visitor, serving
 from helpers import SAMPLES
 from playwright.sync_api import expect
 
-from covey.analysis.recipe import Recipe
+from covey.analysis.pipeline.recipe import Recipe
 from covey.constraints.links import Link
-from covey.data.sources import Generated
+from covey.data.sources.catalogue import Generated
 from covey.export.share import LONGEST, Analysis, to_text
 
 
@@ -96,7 +96,7 @@ def test_a_bad_or_large_link_starts_nothing(visitor):
     large = to_text(Analysis(Generated(1_000_000, 50), Recipe()))
     for text, message, way_out in (
         (large[:-9], "cut short", "Go on without it"),
-        (large, "1,000,000 rows", "Keep what"),
+        (large, "50,000,000 cells", "Keep what"),
     ):
         visitor.page.goto(f"{visitor.url}/cluster?open={text}")
         expect(visitor.page.get_by_text(message)).to_be_visible()

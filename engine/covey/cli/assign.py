@@ -7,17 +7,17 @@ from typing import IO
 
 import numpy as np
 
-from covey.analysis.assignment import Assignment, assign
-from covey.analysis.moves import Moves, moves_between
-from covey.analysis.outside import answer_of_new_rows
-from covey.analysis.steps import units_for
+from covey.analysis.assigning.assignment import Assignment, assign
+from covey.analysis.assigning.moves import Moves, moves_between
+from covey.analysis.pipeline.outside import answer_of_new_rows
+from covey.analysis.pipeline.steps import units_for
 from covey.cli import Parser
 from covey.cli.inputs import add_input, opened, streaming
 from covey.cli.output import add_further_outputs, add_output, check_is_summed_up, check_outputs, report_to_terminal
 from covey.cli.progress import showing_progress
-from covey.data.audit import notes_on
 from covey.data.files.paths import file_bytes
 from covey.data.names import matched_names
+from covey.data.preparing.audit import notes_on
 from covey.errors import CoveyError
 from covey.export.delimited import guard_notes, write_frame
 from covey.export.files import replacing

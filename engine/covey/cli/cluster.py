@@ -6,18 +6,18 @@ from pathlib import Path
 
 import numpy as np
 
-from covey.analysis.answer import Answer
-from covey.analysis.run import Result, model_for, run
-from covey.analysis.steps import finding_of
-from covey.analysis.verdict import verdict_of
-from covey.analysis.way_back import keep_only
-from covey.analysis.work import Work
+from covey.analysis.judging.verdict import verdict_of
+from covey.analysis.pipeline.run import Result, model_for, run
+from covey.analysis.pipeline.steps import repetition_of
+from covey.analysis.work.answer import Answer
+from covey.analysis.work.way_back import keep_only
+from covey.analysis.work.work import Work
 from covey.cli import Parser
 from covey.cli.inputs import add_input, opened, streaming
 from covey.cli.output import add_further_outputs, add_output, check_is_summed_up, check_outputs, report_to_terminal
 from covey.cli.progress import showing_progress
 from covey.cli.recipe_options import add_recipe_options, conditions_of, recipe_of
-from covey.data.audit import notes_on
+from covey.data.preparing.audit import notes_on
 from covey.export.delimited import guard_notes
 from covey.export.files import replacing
 from covey.export.labels import format_of
@@ -95,7 +95,7 @@ def _notes(result: Result, tally: Tally | None) -> list[str]:
 
 
 def _hints(work: Work) -> list[str]:
-    found = finding_of(work.source, work.recipe.reading) if work.recipe.per is None else None
+    found = repetition_of(work.source, work.recipe.reading) if work.recipe.per is None else None
     if not found:
         return []
     if found.is_clear:

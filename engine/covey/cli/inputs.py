@@ -10,10 +10,10 @@ from tempfile import TemporaryDirectory, gettempdir
 from pyarrow import parquet
 
 from covey.data.files.paths import reading_path
-from covey.data.large import Large
 from covey.data.names import distinct_names
 from covey.data.reading import Reading
-from covey.data.sources import File, Source, source_at
+from covey.data.sources.catalogue import File, Source, source_at
+from covey.data.sources.large import Large
 from covey.data.streams.base import Stream
 from covey.data.streams.parquet import ParquetStream
 from covey.errors import CoveyError

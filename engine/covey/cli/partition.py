@@ -7,7 +7,7 @@ from covey.cli.inputs import spooled
 from covey.cli.output import check_outputs, report_to_terminal
 from covey.cli.progress import showing_progress
 from covey.cli.recipe_options import add_reading_options, reading_of
-from covey.data.large import Large
+from covey.data.sources.large import Large
 from covey.errors import CoveyError
 from covey.export.files import new_folder
 from covey.scale.partition import write_partition

@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from covey.analysis.recipe import Recipe
+from covey.analysis.pipeline.recipe import Recipe
 from covey.data.kinds.registry import KINDS
-from covey.data.preparation import SCALES, Preparation, typed_codes, typed_levels
+from covey.data.preparing.preparation import SCALES, Preparation, typed_codes, typed_levels
+from covey.data.preparing.roles import ROLES
 from covey.data.reading import SPACES, Reading
-from covey.data.roles import ROLES
 from covey.data.steps.keep import Keep
 from covey.errors import CoveyError
 from covey.methods.registry import DEFAULT_METHOD, METHODS, method_named

@@ -17,11 +17,11 @@ from covey.data.table import Table
 from covey.errors import CoveyError
 from covey.threads import map_columns
 
-type Cells = pa.ChunkedArray | pd.Series  # a Series is already read
+type ColumnCells = pa.ChunkedArray | pd.Series  # a Series is already read
 
 
 class Input(NamedTuple):
-    cells: dict[str, Cells]
+    cells: dict[str, ColumnCells]
     is_named: bool = True
     thinning: float = 1.0  # its rows are a random one in so many of their file's
     roles: Mapping[str, str] = MappingProxyType({})  # what the table's maker says of some columns, in its `attrs`
@@ -53,7 +53,7 @@ def _stated_roles(frame: pd.DataFrame) -> dict[str, str]:
     return frame.attrs.get("covey_roles", {})
 
 
-def cells_by_name(table: pa.Table) -> dict[str, Cells]:
+def cells_by_name(table: pa.Table) -> dict[str, ColumnCells]:
     return dict(zip(distinct_names(table.column_names), table.columns, strict=True))
 
 
@@ -72,7 +72,7 @@ def read_input(X: Any) -> tuple[Input, dict[str, Column]]:
     return found, dict(zip(found.cells, map_columns(read, list(found.cells), rows, "Reading the columns"), strict=True))
 
 
-def _of_frame(frame: pd.DataFrame) -> dict[str, Cells]:
+def _of_frame(frame: pd.DataFrame) -> dict[str, ColumnCells]:
     frame = frame.reset_index(drop=True)
     frame.attrs = {}  # pandas would copy them for every column
     cells = {}

@@ -102,8 +102,23 @@ class Table:
 def read_table(source: str | os.PathLike[str] | IO[bytes], **reading: Any) -> pd.DataFrame:
     """Read CSV, TSV, TXT, gzip of those, a workbook, Parquet, SPSS or Stata, however it was saved.
 
-    `sheet`, `encoding`, `separator`, `header_row`, `decimal` and `day_first` override what Covey works out; the last
-    two are dicts by column. `attrs["notes"]` of the result lists what was left out or had to be guessed.
+    Parameters
+    ----------
+    source : str, path or binary file
+        The format is told from the content.
+    **reading
+        `sheet`, `encoding`, `separator`, `header_row`, `decimal` and `day_first` override what Covey works out. The
+        last two are dicts by column, and `header_row` counts from 1, with 0 for none.
+
+    Returns
+    -------
+    DataFrame
+        Its `attrs["notes"]` lists what was left out or had to be guessed.
+
+    Examples
+    --------
+    >>> covey.read_table("sample_data/iris.csv").shape
+    (150, 5)
     """
     data = file_bytes(Path(source)) if isinstance(source, str | os.PathLike) else source.read()
     table = with_rows_to_group(load_table(data, "table", Reading(**reading)))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from covey.data.kinds.base import Kind, Values
-from covey.data.roles import is_coordinate
+from covey.data.preparing.roles import is_coordinate
 from covey.threads import map_columns
 
 _ONE_UNIT = 5  # spreads within this factor are taken to be in the same unit

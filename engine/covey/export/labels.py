@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import parquet
 
-from covey.analysis.aside import SET_ASIDE
-from covey.analysis.labeller import Labelled
+from covey.analysis.assigning.labeller import Labelled
+from covey.analysis.work.aside import SET_ASIDE
 from covey.data.matrix import sample_rows
 from covey.data.names import free_name
 from covey.data.table import Table

@@ -5,9 +5,9 @@ from typing import IO
 
 import pyarrow as pa
 
-from covey.analysis.link_files import NAMED
-from covey.analysis.rows import ids_of
-from covey.analysis.run import Prepared
+from covey.analysis.describing.rows import ids_of
+from covey.analysis.pipeline.run import Prepared
+from covey.analysis.steering.link_files import NAMED
 from covey.constraints.links import Link, by_kind
 from covey.export.delimited import write_delimited
 

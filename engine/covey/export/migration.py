@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
-from covey.analysis.aside import SET_ASIDE
-from covey.analysis.labeller import is_row_counter, row_digest
-from covey.analysis.row_marks import rows_text
-from covey.analysis.steps import load
+from covey.analysis.assigning.labeller import is_row_counter, row_digest
+from covey.analysis.pipeline.row_marks import rows_text
+from covey.analysis.pipeline.steps import load
+from covey.analysis.work.aside import SET_ASIDE
 from covey.data.cells.text import as_text
-from covey.data.prepare import Prepare
+from covey.data.preparing.prepare import Prepare
 from covey.data.reading import Reading, reading_from
-from covey.data.sources import File
+from covey.data.sources.catalogue import File
 from covey.data.table import Table
 from covey.errors import CoveyError
 from covey.export.saved_encoder import encoder_from

@@ -14,20 +14,20 @@ import msgspec
 import numpy as np
 from pyarrow import parquet
 
-from covey.analysis.answer import Answer
-from covey.analysis.aside import SET_ASIDE
-from covey.analysis.labeller import Labeller, labeller_of
-from covey.analysis.numbering import Numbering, matched_numbers, renumbered
-from covey.analysis.outcome import result_for
-from covey.analysis.recipe import MALFORMED, Recipe, plain_data
-from covey.analysis.row_marks import kept_rows
-from covey.analysis.run import Prepared, Result, run
-from covey.analysis.saved import SavedLabels
-from covey.analysis.steps import load, summary_for
-from covey.analysis.work import Work
+from covey.analysis.assigning.labeller import Labeller, labeller_of
+from covey.analysis.pipeline.recipe import MALFORMED, Recipe, plain_data
+from covey.analysis.pipeline.row_marks import kept_rows
+from covey.analysis.pipeline.run import Prepared, Result, run
+from covey.analysis.pipeline.saved import SavedLabels
+from covey.analysis.pipeline.steps import load, summary_for
+from covey.analysis.work.answer import Answer
+from covey.analysis.work.aside import SET_ASIDE
+from covey.analysis.work.numbering import Numbering, matched_numbers, renumbered
+from covey.analysis.work.outcome import result_for
+from covey.analysis.work.work import Work
 from covey.data.limits import check_bytes
 from covey.data.reading import Reading, reading_from
-from covey.data.sources import BuiltIn, File, Source
+from covey.data.sources.catalogue import BuiltIn, File, Source
 from covey.data.steps.keep import Keep
 from covey.data.steps.summary import Summary
 from covey.data.table import Table

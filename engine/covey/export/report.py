@@ -8,25 +8,25 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
-from covey.analysis.answer import Answer
-from covey.analysis.comparisons import describe
+from covey.analysis.assigning.moves import Moves
 from covey.analysis.describing.explanation import explain, members_of
 from covey.analysis.describing.findings import chance_in_words, findings_of
 from covey.analysis.describing.overview import overview_of
 from covey.analysis.describing.stability import Stability, stability_of
-from covey.analysis.how_many import gather, standing_of
-from covey.analysis.moves import Moves
-from covey.analysis.projection import default_view, project
-from covey.analysis.scores import READINGS, scores_of
-from covey.analysis.verdict import verdict_of
+from covey.analysis.how_many.evidence import gather, standing_of
+from covey.analysis.judging.comparisons import describe
+from covey.analysis.judging.scores import READINGS, scores_of
+from covey.analysis.judging.verdict import verdict_of
+from covey.analysis.views.projection import default_view, project
+from covey.analysis.work.answer import Answer
 from covey.export.html import BAR_NOTE, STYLE, outcomes_in_words, overview_table, table, tag, traits_table
-from covey.plots.how_many import criteria_heatmap
-from covey.plots.moves import moves_heatmap
-from covey.plots.overview import overview_figure
-from covey.plots.portraits import portraits_of
-from covey.plots.profiles import traits_heatmap
-from covey.plots.scatter import scatter_figure
-from covey.plots.style import colour_of
+from covey.figures.how_many import criteria_heatmap
+from covey.figures.moves import moves_heatmap
+from covey.figures.overview import overview_figure
+from covey.figures.portraits import portraits_of
+from covey.figures.profiles import traits_heatmap
+from covey.figures.scatter import scatter_figure
+from covey.figures.style import colour_of
 from covey.wording import counted, figure, listed, share
 
 _WIDTH = 720

@@ -9,8 +9,8 @@ import pyarrow as pa
 
 from covey.data.cells.formats import CellFormat
 from covey.data.cells.values import TYPES
-from covey.data.encoder import Encoder
 from covey.data.kinds.registry import SAVED_KINDS
+from covey.data.preparing.encoder import Encoder
 
 LARGEST = 1e150  # its square is still finite
 _TRIAL_CELLS = ["", "1", "2000-01-01"]

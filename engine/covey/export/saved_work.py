@@ -5,12 +5,12 @@ from typing import Any
 
 import msgspec
 
-from covey.analysis.names import MOST_NAMES, Name
-from covey.analysis.numbering import Numbering
-from covey.analysis.recipe import recipe_from
-from covey.analysis.row_marks import marked_rows
-from covey.analysis.work import MOST_PINS, Work
-from covey.data.sources import Source
+from covey.analysis.pipeline.recipe import recipe_from
+from covey.analysis.pipeline.row_marks import marked_rows
+from covey.analysis.work.names import MOST_NAMES, Name
+from covey.analysis.work.numbering import Numbering
+from covey.analysis.work.work import MOST_PINS, Work
+from covey.data.sources.catalogue import Source
 
 
 def plain_work(work: Work) -> dict[str, Any]:

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from covey.analysis.answer import Answer
-from covey.analysis.run import Prepared
+from covey.analysis.pipeline.run import Prepared
+from covey.analysis.work.answer import Answer
 from covey.constraints.links import by_kind
 from covey.data.reading import Reading
-from covey.data.sources import Drawn, Generated, Sample, Source
+from covey.data.sources.catalogue import Drawn, Generated, Sample, Source
 from covey.methods.base import Steerable
 
 _NUMBERED = "pd.Series(model.labels_, rows.index).map(numbers).reindex({}.index, fill_value=-2)"

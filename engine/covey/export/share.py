@@ -7,10 +7,10 @@ from dataclasses import asdict, dataclass
 from itertools import accumulate, pairwise
 from typing import Any
 
-from covey.analysis.numbering import Numbering
-from covey.analysis.recipe import MALFORMED, Recipe, plain_data, recipe_from
-from covey.data.drawing import MOST_STROKES, stroke_along
-from covey.data.sources import SAMPLES, BuiltIn, Drawn, Generated, Sample, Source
+from covey.analysis.pipeline.recipe import MALFORMED, Recipe, plain_data, recipe_from
+from covey.analysis.work.numbering import Numbering
+from covey.data.sources.catalogue import SAMPLES, BuiltIn, Drawn, Generated, Sample, Source
+from covey.data.sources.drawing import MOST_STROKES, stroke_along
 from covey.errors import CoveyError
 from covey.export.migration import recipe_from_1
 from covey.lessons.base import Lesson

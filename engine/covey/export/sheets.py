@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from covey.analysis.answer import Answer
-from covey.analysis.comparisons import describe
 from covey.analysis.describing.overview import overview_of
 from covey.analysis.describing.profiles import profile_frame, profiles_of
-from covey.analysis.verdict import verdict_of
-from covey.data.roles import ROLES
+from covey.analysis.judging.comparisons import describe
+from covey.analysis.judging.verdict import verdict_of
+from covey.analysis.work.answer import Answer
+from covey.data.preparing.roles import ROLES
 from covey.export.workbook import Sheet
 from covey.wording import plural
 

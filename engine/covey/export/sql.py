@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from covey.analysis.answer import Answer
 from covey.analysis.describing.profiles import explained_by, profile_rows
+from covey.analysis.describing.rows import typed_cells
 from covey.analysis.describing.rules import find_rules
-from covey.analysis.rows import typed_cells
+from covey.analysis.work.answer import Answer
 from covey.data.aspects import Condition
 from covey.data.cells.values import as_numbers, type_of
 from covey.data.names import free_name

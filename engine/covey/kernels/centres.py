@@ -48,14 +48,15 @@ def reassign(
     X: np.ndarray,
     centres: np.ndarray,
     origin: np.ndarray,
-    erosion: np.ndarray,
+    centre_shift: np.ndarray,
     labels: np.ndarray,
-    leads: np.ndarray,
+    lower_bounds: np.ndarray,
     totals: np.ndarray,
 ) -> int:
     """Lloyd's assignment step with Hamerly's bound. Returns how many rows changed cluster.
 
-    A row is measured again only when the centres' moves (`erosion`, by label) have used up its lead. `totals` keeps
+    A row is measured again only when the centres' moves (`centre_shift`, by label) have used up the lower bound
+    on its lead over the runner-up. `totals` keeps
     each cluster's sum about `origin`, with the count in its last column. The label len(centres) means "none yet".
     """
     columns = X.shape[1]
@@ -65,17 +66,17 @@ def reassign(
     for sweep in range(0, len(X), _SWEEP):
         count = 0
         for row in range(sweep, min(sweep + _SWEEP, len(X))):
-            lead = leads[np.uint64(row)] - erosion[np.uint32(labels[np.uint64(row)])]
-            leads[np.uint64(row)] = lead
+            bound = lower_bounds[np.uint64(row)] - centre_shift[np.uint32(labels[np.uint64(row)])]
+            lower_bounds[np.uint64(row)] = bound
             doubtful[np.uint64(count)] = row
-            count += lead <= 0
+            count += bound <= 0
         for start in range(0, count, LANES):
             gather_tile(tile, X, doubtful, start, count)
             _two_nearest(tile, centres, found)
             for lane in range(min(LANES, count - start)):
                 row = doubtful[start + lane]
                 old, new = labels[row], int(found[lane])
-                leads[row] = found[LANES + lane]
+                lower_bounds[row] = found[LANES + lane]
                 if new != old:
                     changed += 1
                     labels[row] = new
@@ -90,7 +91,9 @@ def reassign(
 
 
 @kernel
-def move_centres(totals: np.ndarray, origin: np.ndarray, centres: np.ndarray, erosion: np.ndarray) -> tuple[float, int]:
+def move_centres(
+    totals: np.ndarray, origin: np.ndarray, centres: np.ndarray, centre_shift: np.ndarray
+) -> tuple[float, int]:
     """Lloyd's update step, from the totals of all chunks. Returns the summed squared move and the empty clusters."""
     k, columns = centres.shape
     shift, empty, farthest, runner_up = 0.0, 0, 0.0, 0.0
@@ -108,11 +111,11 @@ def move_centres(totals: np.ndarray, origin: np.ndarray, centres: np.ndarray, er
                 move += (mean - centres[centre, column]) ** 2
                 centres[centre, column] = mean
         shift += move
-        erosion[centre] = np.sqrt(move)
-        runner_up = max(runner_up, min(farthest, erosion[centre]))
-        farthest = max(farthest, erosion[centre])
+        centre_shift[centre] = np.sqrt(move)
+        runner_up = max(runner_up, min(farthest, centre_shift[centre]))
+        farthest = max(farthest, centre_shift[centre])
     for centre in range(k):
-        erosion[centre] += runner_up if erosion[centre] == farthest else farthest
+        centre_shift[centre] += runner_up if centre_shift[centre] == farthest else farthest
     return shift, empty
 
 

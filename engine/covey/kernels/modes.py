@@ -12,8 +12,8 @@ def climb(
 ) -> np.ndarray:
     """Visit rows densest first. Each joins the basin of its nearest denser neighbour, or starts one.
 
-    Where two hills first meet, the lesser gives a line of the result: the basins on both sides of the saddle, then the
-    hill's weight and its mean height above the saddle.
+    Where two modes first meet, the lesser gives a line of the result: the basins on both sides of the saddle, then the
+    mode's weight and its mean height above the saddle.
     """
     parents, saddles = np.empty(len(order), np.int64), np.empty((len(order), 4))
     sizes, sums = np.zeros(len(order)), np.zeros(len(order))
@@ -37,7 +37,7 @@ def climb(
                 sizes[a], sums[a] = sizes[a] + sizes[b], sums[a] + sums[b]
         if basins[row] < 0:
             basins[row], parents[started], started = started, started, started + 1
-        hill = root_of(parents, basins[row])
-        sizes[hill] += weights[row]
-        sums[hill] += weights[row] * level
+        mode = root_of(parents, basins[row])
+        sizes[mode] += weights[row]
+        sums[mode] += weights[row] * level
     return saddles[:met]

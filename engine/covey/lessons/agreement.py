@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import cast
 
-from covey.analysis.run import fit
-from covey.data.sources import Generated
+from covey.analysis.pipeline.run import fit
+from covey.data.sources.catalogue import Generated
+from covey.figures.methods import kappa_heatmap
 from covey.lessons.base import Lesson, Panel, Scene, as_published, recipe_for
 from covey.methods.kappa.estimator import KappaEnsemble
 from covey.parameters import parameter
-from covey.plots.methods import kappa_heatmap
 
 _MOST = 9
 _NOTICE = (

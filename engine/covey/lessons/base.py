@@ -10,16 +10,16 @@ import plotly.graph_objects as go
 
 from covey import metrics
 from covey.analysis.cache import cache
-from covey.analysis.numbering import matched_numbers, renumbered
-from covey.analysis.projection import project
-from covey.analysis.recipe import Recipe
-from covey.analysis.run import Prepared, prepare
-from covey.data.sources import Generated
+from covey.analysis.pipeline.recipe import Recipe
+from covey.analysis.pipeline.run import Prepared, prepare
+from covey.analysis.views.projection import project
+from covey.analysis.work.numbering import matched_numbers, renumbered
+from covey.data.sources.catalogue import Generated
+from covey.figures.links import groups_trace
+from covey.figures.scatter import scatter_figure
+from covey.figures.style import NOISE, Trace
 from covey.methods.registry import METHODS
 from covey.parameters import check_sliders, parameter, published_settings
-from covey.plots.links import groups_trace
-from covey.plots.scatter import scatter_figure
-from covey.plots.style import NOISE, Trace
 
 HEIGHT = 430  # with the text, it fills a projector of 720 lines
 _FONT = 16

@@ -6,16 +6,16 @@ from typing import cast
 import numpy as np
 
 from covey.analysis.cache import cache
-from covey.analysis.projection import project
-from covey.analysis.recipe import Recipe
-from covey.analysis.run import fit
+from covey.analysis.pipeline.recipe import Recipe
+from covey.analysis.pipeline.run import fit
+from covey.analysis.views.projection import project
 from covey.constraints.links import Contradiction, Link, Links, by_kind, random_links
-from covey.data.sources import Generated
+from covey.data.sources.catalogue import Generated
+from covey.figures.links import letters_trace, link_traces
+from covey.figures.steps import questions_figure
 from covey.lessons.base import Lesson, Panel, Scene, recipe_for
 from covey.methods.auto.estimator import Auto
 from covey.parameters import parameter
-from covey.plots.links import letters_trace, link_traces
-from covey.plots.steps import questions_figure
 from covey.wording import counted
 
 _QUESTIONS, _DRAWS = 10, 5

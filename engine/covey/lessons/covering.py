@@ -5,15 +5,15 @@ from typing import cast
 
 import numpy as np
 
-from covey.analysis.projection import project
-from covey.analysis.run import fit
-from covey.data.sources import Generated
+from covey.analysis.pipeline.run import fit
+from covey.analysis.views.projection import project
+from covey.data.sources.catalogue import Generated
+from covey.figures.methods import path_figure
+from covey.figures.scatter import balls_trace, centres_trace
+from covey.figures.steps import uncovered_figure
 from covey.lessons.base import Lesson, Panel, Scene, as_published, recipe_for
+from covey.methods.centres.lloyd import nearest
 from covey.methods.covering.estimator import CoveringKMeans
-from covey.methods.lloyd import nearest
-from covey.plots.methods import path_figure
-from covey.plots.scatter import balls_trace, centres_trace
-from covey.plots.steps import uncovered_figure
 from covey.wording import counted
 
 _COVERS = (

@@ -5,15 +5,15 @@ from typing import cast
 
 import numpy as np
 
-from covey.analysis.projection import project
-from covey.analysis.run import fit
-from covey.data.sources import Generated
+from covey.analysis.pipeline.run import fit
+from covey.analysis.views.projection import project
+from covey.data.sources.catalogue import Generated
+from covey.figures.scatter import balls_trace
 from covey.lessons.base import Lesson, Scene, as_published, recipe_for
 from covey.methods.base import Clusterer
 from covey.methods.ssmd.estimator import SSMD
 from covey.metrics.agreement import cross_table
 from covey.parameters import parameter
-from covey.plots.scatter import balls_trace
 from covey.wording import counted
 
 _SAME_GROUP = 0.9  # Jaccard similarity

@@ -5,15 +5,15 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from covey.analysis.projection import project
-from covey.analysis.run import fit
-from covey.data.sources import Generated
+from covey.analysis.pipeline.run import fit
+from covey.analysis.views.projection import project
+from covey.data.sources.catalogue import Generated
+from covey.figures.scatter import centres_trace, trails_trace
+from covey.figures.steps import cost_figure
 from covey.lessons.base import Lesson, Panel, Scene, recipe_for
-from covey.methods.lloyd import lloyd, nearest, plus_plus
-from covey.methods.starts import random_rows
+from covey.methods.centres.lloyd import lloyd, nearest, plus_plus
+from covey.methods.centres.starts import random_rows
 from covey.metrics.centres import residuals
-from covey.plots.scatter import centres_trace, trails_trace
-from covey.plots.steps import cost_figure
 from covey.wording import counted
 
 MOST_CENTRES = 7  # as many as there are symbols

@@ -5,16 +5,16 @@ from typing import cast
 
 import numpy as np
 
-from covey.analysis.projection import project
-from covey.analysis.run import fit
-from covey.data.sources import Generated
+from covey.analysis.pipeline.run import fit
+from covey.analysis.views.projection import project
+from covey.data.sources.catalogue import Generated
+from covey.figures.rspce import shells_figure, votes_figure
+from covey.figures.scatter import balls_trace, centres_trace
+from covey.figures.style import ALARM
 from covey.lessons.base import Lesson, Panel, Scene, as_published, recipe_for
-from covey.methods.lloyd import nearest
+from covey.methods.centres.lloyd import nearest
 from covey.methods.rspce.estimator import RSPCE
 from covey.methods.rspce.shells import shells
-from covey.plots.rspce import shells_figure, votes_figure
-from covey.plots.scatter import balls_trace, centres_trace
-from covey.plots.style import ALARM
 from covey.wording import counted
 
 _BLOCKS, _BLOCK_SIZE = 12, 500

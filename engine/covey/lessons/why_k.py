@@ -3,14 +3,14 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from covey.analysis.criteria import CRITERIA, Curve
-from covey.analysis.how_many import gather
-from covey.analysis.recipe import Recipe
-from covey.analysis.run import recommended_fit
-from covey.data.sources import Generated
+from covey.analysis.how_many.criteria import CRITERIA, ScoreCurve
+from covey.analysis.how_many.evidence import gather
+from covey.analysis.pipeline.recipe import Recipe
+from covey.analysis.pipeline.run import recommended_fit
+from covey.data.sources.catalogue import Generated
+from covey.figures.how_many import criteria_heatmap
 from covey.lessons.base import Lesson, Panel, Scene, recipe_for
 from covey.parameters import parameter
-from covey.plots.how_many import criteria_heatmap
 from covey.wording import listed
 
 _MOST = 12
@@ -46,7 +46,9 @@ class WhyK(Lesson):
     def _stage(self) -> Scene:
         evidence = gather(self.prepared, _MOST, slow=False)
         curves = {
-            name: curve for name, curve in evidence.curves.items() if isinstance(curve, Curve) and CRITERIA[name].weight
+            name: curve
+            for name, curve in evidence.curves.items()
+            if isinstance(curve, ScoreCurve) and CRITERIA[name].weight
         }
         (k, votes), *others = Counter(curve.choice for curve in curves.values()).most_common()
         answer = f"{votes} of {len(curves)} criteria choose {k}."

@@ -11,17 +11,17 @@ from covey.constraints.links import Links
 from covey.constraints.repair import enforce
 from covey.data.matrix import MATRIX, explaining_bad_matrix
 from covey.errors import CoveyError
-from covey.methods.blocks import Blocks
+from covey.methods.centres.blocks import Blocks
+from covey.methods.centres.lloyd import Partition
 from covey.methods.confidence import Confidence, confidence_model
-from covey.methods.graph import Sample
-from covey.methods.lloyd import Partition
-from covey.methods.neighbours import nearest_of
+from covey.methods.neighbours.graph import Subsample
+from covey.methods.neighbours.search import nearest_of
 from covey.metrics.labelling import by_size
 from covey.parameters import parameters_of, published_settings
 from covey.progress import checkpoint
 
 
-class Rule(NamedTuple):
+class Prototypes(NamedTuple):
     """A fitted model as plain arrays: a row takes the label of the nearest point."""
 
     points: np.ndarray  # centres or exemplars, times `weights`
@@ -84,7 +84,7 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):
     def predict(self, X: Any) -> np.ndarray:
         """The cluster of each new row."""
         check_is_fitted(self)
-        return self.rule().label(self._checked(X, reset=False))
+        return self.prototypes().label(self._checked(X, reset=False))
 
     def confidence(self, X: Any) -> Confidence:
         """For the fitted rows: how sure each label is, from 0 to 1, and each row's second-best cluster."""
@@ -114,7 +114,7 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):
         """Set `labels_`. Must leave the survey's arrays as they are, since copies of the model share them."""
 
     @abstractmethod
-    def rule(self) -> Rule: ...
+    def prototypes(self) -> Prototypes: ...
 
     def _resume(self, X: np.ndarray, settings: dict[str, Any]) -> Self:
         if settings:
@@ -170,9 +170,9 @@ class CentreClusterer(Clusterer):
     inertia_: float
     n_iter_: int
 
-    def rule(self) -> Rule:
+    def prototypes(self) -> Prototypes:
         k, columns = self.cluster_centers_.shape
-        return Rule(self.cluster_centers_, np.arange(k), np.ones(columns))
+        return Prototypes(self.cluster_centers_, np.arange(k), np.ones(columns))
 
     def _adopt(self, partition: Partition) -> None:
         self.cluster_centers_, self.labels_, self.inertia_, self.n_iter_ = partition
@@ -185,10 +185,10 @@ class ExemplarClusterer(Clusterer):
     exemplar_labels_: np.ndarray
     reach_: float = np.inf
 
-    def rule(self) -> Rule:
-        return Rule(self.exemplars_, self.exemplar_labels_, np.ones(self.exemplars_.shape[1]), self.reach_)
+    def prototypes(self) -> Prototypes:
+        return Prototypes(self.exemplars_, self.exemplar_labels_, np.ones(self.exemplars_.shape[1]), self.reach_)
 
-    def _adopt(self, sample: Sample, labels: np.ndarray) -> None:
+    def _adopt(self, sample: Subsample, labels: np.ndarray) -> None:
         """Take labels for a sample's points. Clusters are numbered largest first."""
         self.exemplars_, self.exemplar_labels_ = sample.points, by_size(labels, sample.weights)
         self.nearest_exemplars_, self.labels_ = sample.of_row, self.exemplar_labels_[sample.of_row]
@@ -215,7 +215,7 @@ class Steerable(Clusterer):
     def has_torn_rows(self) -> bool:
         """Whether a link holds only because its row was put in another cluster than its place says."""
         rows = self.links_.rows
-        return bool(len(rows) and (self.rule().label(self._X[rows]) != self.labels_[rows]).any())
+        return bool(len(rows) and (self.prototypes().label(self._X[rows]) != self.labels_[rows]).any())
 
     def most_clusters(self) -> int | None:
         """If the settings fix it."""

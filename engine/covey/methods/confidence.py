@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from covey.data.matrix import sample_rows
-from covey.methods.lloyd import lloyd, plus_plus
+from covey.methods.centres.lloyd import lloyd, plus_plus
 from covey.threads import parallel_map, spans
 
 _SAMPLED_ROWS = 2000  # of a cluster

@@ -3,19 +3,19 @@
 from covey.errors import CoveyError
 from covey.methods.auto.estimator import Auto
 from covey.methods.base import Clusterer
+from covey.methods.centres.kmeans import KMeans
+from covey.methods.centres.medoids import KMedoids
+from covey.methods.centres.mpckmeans import MPCKMeans
+from covey.methods.centres.xmeans import XMeans
 from covey.methods.covering.estimator import CoveringKMeans
-from covey.methods.dbscan import DBSCAN
-from covey.methods.gaussian_mixture import GaussianMixture
-from covey.methods.hdbscan import HDBSCAN
-from covey.methods.hierarchical import Hierarchical
+from covey.methods.density.dbscan import DBSCAN
+from covey.methods.density.hdbscan import HDBSCAN
 from covey.methods.kappa.estimator import KappaEnsemble
-from covey.methods.kmeans import KMeans
-from covey.methods.medoids import KMedoids
-from covey.methods.mpckmeans import MPCKMeans
+from covey.methods.mixtures.gaussian_mixture import GaussianMixture
 from covey.methods.rspce.estimator import RSPCE
 from covey.methods.ssmd.estimator import SSMD
 from covey.methods.ssmd.rivals import AADBSCAN, CDBSCAN, SSDBSCAN
-from covey.methods.xmeans import XMeans
+from covey.methods.trees.hierarchical import Hierarchical
 
 METHODS: dict[str, type[Clusterer]] = {
     "auto": Auto,

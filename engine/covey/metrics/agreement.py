@@ -10,7 +10,9 @@ from scipy.optimize import linear_sum_assignment
 from scipy.sparse import coo_array, csr_array, vstack
 from scipy.stats import entropy, hypergeom
 
+from covey.docstrings import with_arguments
 from covey.errors import CoveyError
+from covey.metrics.arguments import ARGUMENTS
 from covey.metrics.labelling import as_codes
 
 
@@ -31,8 +33,19 @@ def _known(reference: Any, labels: Any) -> tuple[np.ndarray, np.ndarray]:
     return truth[truth >= 0], found[truth >= 0]
 
 
+@with_arguments(ARGUMENTS)
 def matched_accuracy(reference: Any, labels: Any) -> float:
-    """The share of rows that are right when each cluster is matched with at most one class."""
+    """The share of rows that are right when each cluster is matched with at most one class.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> covey.metrics.matched_accuracy([0, 0, 1, 1], [1, 1, 1, 0])
+    0.75
+    """
     return _matched_share(*_known(reference, labels))
 
 
@@ -41,8 +54,20 @@ def _matched_share(truth: np.ndarray, found: np.ndarray) -> float:
     return float(table[linear_sum_assignment(table, maximize=True)].sum() / len(truth))
 
 
+@with_arguments(ARGUMENTS)
 def agreement(reference: Any, labels: Any) -> dict[str, float]:
-    """ARI, AMI, NMI, homogeneity, completeness, V-measure and matched accuracy, from one cross-table."""
+    """ARI, AMI, NMI, homogeneity, completeness, V-measure and matched accuracy, from one cross-table.
+
+    Returns
+    -------
+    dict
+        Each score by its name.
+
+    Examples
+    --------
+    >>> covey.metrics.agreement([0, 0, 1, 1], [1, 1, 0, 0])["ARI"]
+    1.0
+    """
     truth, found = _known(reference, labels)
     n, strays = len(truth), truth[found < 0]
     alone = coo_array((np.ones(len(strays)), (np.arange(len(strays)), strays)), shape=(len(strays), truth.max() + 1))

@@ -5,8 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from covey.data.matrix import sample_rows
+from covey.docstrings import with_arguments
 from covey.errors import CoveyError
 from covey.kernels.pairs import pair_summaries
+from covey.metrics.arguments import ARGUMENTS
 from covey.metrics.labelling import check_labelling
 from covey.threads import parallel_map
 
@@ -83,16 +85,52 @@ def _summarise(X: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     return out
 
 
+@with_arguments(ARGUMENTS)
 def silhouette_samples(X: Any, labels: Any) -> np.ndarray:
-    """Each row's silhouette: 0 for a row alone in its cluster, NaN for noise."""
+    """Each row's silhouette: 0 for a row alone in its cluster, NaN for noise.
+
+    Returns
+    -------
+    array of float
+
+    Examples
+    --------
+    >>> X, labels = [[0], [2], [10], [12]], [0, 0, 1, 1]
+    >>> covey.metrics.silhouette_samples(X, labels).round(2).tolist()
+    [0.82, 0.78, 0.78, 0.82]
+    """
     return pair_scores(X, labels).silhouettes
 
 
+@with_arguments(ARGUMENTS)
 def silhouette(X: Any, labels: Any, sample_size: int | None = None, random_state: int | None = 0) -> float:
-    """The mean silhouette, from -1 to 1. Exact unless a sample size is given."""
+    """The mean silhouette, from -1 to 1. Exact unless a sample size is given.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> X, labels = [[0], [2], [10], [12]], [0, 0, 1, 1]
+    >>> round(covey.metrics.silhouette(X, labels), 3)
+    0.798
+    """
     return pair_scores(X, labels, sample_size, random_state).silhouette()
 
 
+@with_arguments(ARGUMENTS)
 def dunn(X: Any, labels: Any, sample_size: int | None = None, random_state: int | None = 0) -> float:
-    """The least distance between two clusters over the greatest within one. Exact unless a sample size is given."""
+    """The least distance between two clusters over the greatest within one. Exact unless a sample size is given.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> X, labels = [[0], [2], [10], [12]], [0, 0, 1, 1]
+    >>> round(covey.metrics.dunn(X, labels), 3)
+    4.0
+    """
     return pair_scores(X, labels, sample_size, random_state).dunn()

@@ -9,14 +9,14 @@ from typing import IO, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from covey.analysis.answer import Answer
-from covey.analysis.aside import SET_ASIDE
-from covey.analysis.assignment import lasting_conditions
-from covey.analysis.labeller import Labeller, labeller_of
-from covey.analysis.recipe import Recipe
-from covey.analysis.run import Result, model_for, prepare, result_of, run
-from covey.data.audit import Findings
-from covey.data.sources import Source
+from covey.analysis.assigning.assignment import lasting_conditions
+from covey.analysis.assigning.labeller import Labeller, labeller_of
+from covey.analysis.pipeline.recipe import Recipe
+from covey.analysis.pipeline.run import Result, model_for, prepare, result_of, run
+from covey.analysis.work.answer import Answer
+from covey.analysis.work.aside import SET_ASIDE
+from covey.data.preparing.audit import Anomalies
+from covey.data.sources.catalogue import Source
 from covey.data.steps.lines import Lines, Log
 from covey.data.steps.units import Units
 from covey.data.streams.base import Stream
@@ -25,7 +25,7 @@ from covey.errors import CoveyError
 from covey.export.labels import Labelled, write_batches
 from covey.export.sheets import sheets_of
 from covey.export.workbook import Sheet
-from covey.methods.blocks import Blocks
+from covey.methods.centres.blocks import Blocks
 from covey.methods.confidence import Confidence, confidence_model
 from covey.threads import ahead, parallel_map
 
@@ -40,7 +40,7 @@ class Tally:
     noise: int = 0
     unusual: int = 0
     guarded: int = 0  # cells that got an apostrophe
-    findings: Findings = field(default_factory=Counter)
+    findings: Anomalies = field(default_factory=Counter)
 
     def add(self, found: Labelled) -> None:
         self.rows += len(found.labels)

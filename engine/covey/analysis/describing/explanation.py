@@ -6,9 +6,9 @@ import numpy as np
 
 from covey.analysis.cache import cache
 from covey.analysis.describing.profiles import Line, Profiles, profile_rows, profiles_of
+from covey.analysis.describing.rows import has_named_rows, ids_of
 from covey.analysis.describing.rules import Rule, find_rules
-from covey.analysis.rows import has_named_rows, ids_of
-from covey.analysis.run import Result
+from covey.analysis.pipeline.run import Result
 from covey.metrics.pairs import pair_scores
 
 _SILHOUETTE_ROWS = 5000

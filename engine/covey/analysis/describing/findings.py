@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from covey.analysis.answer import Answer
 from covey.analysis.describing.explanation import members_of
 from covey.analysis.describing.overview import Figures, Overview, overview_of
 from covey.analysis.describing.profiles import profile_rows, profiles_of
+from covey.analysis.work.answer import Answer
 from covey.data.cells.values import as_numbers
 from covey.data.idioms import RECENCY, in_words
 from covey.data.names import words_of

@@ -6,7 +6,7 @@ import numpy as np
 
 from covey.analysis.cache import cache
 from covey.analysis.describing.profiles import Profiles, profiles_of
-from covey.analysis.run import Result
+from covey.analysis.pipeline.run import Result
 from covey.data.idioms import in_words
 
 _MOST_EXTRAS = 3

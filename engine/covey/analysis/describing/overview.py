@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from covey.analysis.answer import Answer
-from covey.analysis.aside import SET_ASIDE
 from covey.analysis.cache import cache
 from covey.analysis.describing.profiles import profile_rows, profiles_of
-from covey.analysis.run import Prepared
+from covey.analysis.pipeline.run import Prepared
+from covey.analysis.work.answer import Answer
+from covey.analysis.work.aside import SET_ASIDE
 from covey.data.aspects import Compared
 from covey.data.names import words_of
 from covey.data.titles import Titles

@@ -8,11 +8,11 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from covey.analysis.cache import cache
-from covey.analysis.run import Prepared, Result
+from covey.analysis.pipeline.run import Prepared, Result
 from covey.data.aspects import Aspect, Trait, Traits
 from covey.data.kinds.base import Kind
 from covey.data.matrix import sample_rows
-from covey.data.roles import AREA
+from covey.data.preparing.roles import AREA
 from covey.data.titles import Titles
 from covey.metrics.centres import cluster_means
 from covey.progress import report

@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.base import clone
 
 from covey.analysis.cache import cache
-from covey.analysis.run import Result
+from covey.analysis.pipeline.run import Result
 from covey.data.matrix import affordable_rows, sample_rows
 from covey.errors import CoveyError
 from covey.methods.base import Steerable

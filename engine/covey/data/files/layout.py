@@ -10,7 +10,7 @@ from covey.data.cells.column import kind_of_cell
 from covey.data.files.grid import Grid, blank_rows, first_columns, quoted, rows_at, take_rows
 from covey.data.files.groups import joined_names
 from covey.data.files.header import JUDGED_COLUMNS, Head, Header
-from covey.data.roles import is_id_name
+from covey.data.preparing.roles import is_id_name
 from covey.errors import CoveyError
 from covey.wording import counted
 

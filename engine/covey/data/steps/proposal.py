@@ -8,7 +8,7 @@ import pandas as pd
 from covey.data.cells.values import type_of
 from covey.data.kinds.category import levels_of
 from covey.data.names import distinct_names, words_of
-from covey.data.roles import is_id_name
+from covey.data.preparing.roles import is_id_name
 from covey.data.steps import recognition
 from covey.data.steps.lines import Log
 from covey.data.steps.summary import WAYS, Measure, Summary

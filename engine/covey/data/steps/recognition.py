@@ -8,7 +8,7 @@ import pandas as pd
 
 from covey.data.cells.values import WORDS, are_whole, as_numbers, type_of
 from covey.data.names import words_of
-from covey.data.roles import is_id_name
+from covey.data.preparing.roles import is_id_name
 from covey.data.steps.keep import Keep
 from covey.data.steps.lines import RETURN, VOID, Log
 
@@ -46,12 +46,12 @@ _FEW_BLANKS = 0.05
 _FULL_GRID = 0.6  # the share of all pairs of a unit and a period that a panel has
 
 
-class Finding(NamedTuple):
+class Repetition(NamedTuple):
     per: str
     is_clear: bool  # enough to do it unasked
 
 
-def repeated_unit(log: Log) -> Finding | None:
+def repeated_unit(log: Log) -> Repetition | None:
     """The column that names what a log or a panel is about."""
     table = log.table
     names = [name for name in table.frame.columns[:_LOOKED_AT_COLUMNS] if _may_name_units(table.frame[name], name)]
@@ -68,11 +68,11 @@ def repeated_unit(log: Log) -> Finding | None:
         repeats = (keys.count() / max(1, count) - 1) * table.thinning
         if when and repeats >= _SOME_REPEATS and count >= _FEWEST_UNITS // 2:
             is_dated = type_of(table.frame[when]) == "date"
-            return Finding(name, is_dated and repeats >= _CLEAR_REPEATS and count >= _FEWEST_UNITS)
+            return Repetition(name, is_dated and repeats >= _CLEAR_REPEATS and count >= _FEWEST_UNITS)
     for name in names[:10]:
         count, when = table.frame[name].nunique(), time_column(log, name)
         if _FEWEST_UNITS // 2 <= count <= len(table) / 2 and when and is_panel(log, name, when):
-            return Finding(name, False)
+            return Repetition(name, False)
     return None
 
 

@@ -41,10 +41,12 @@ class Summarise(TransformerMixin, BaseEstimator):
 
     Examples
     --------
-    >>> step = Summarise("Customer ID")
+    >>> log = covey.read_table("sample_data/purchases.csv")
+    >>> step = covey.Summarise()
     >>> customers = step.fit_transform(log)
-    >>> labels = Auto(handy="always").fit_predict(Prepare().fit_transform(customers))
-    >>> log["cluster"] = step.labels_of_rows(log, labels)
+    >>> labels = covey.Auto(handy="always", random_state=0).fit_predict(covey.Prepare().fit_transform(customers))
+    >>> len(step.labels_of_rows(log, labels)) == len(log)
+    True
     """
 
     def __init__(

@@ -11,8 +11,8 @@ from covey.data.limits import check_shape
 from covey.data.streams.extremes import Extremes
 from covey.threads import ahead
 
-type Work[Outcome] = Callable[[pa.Table, int], Outcome]  # on a batch of cells, and the number of its first row
-type Drawn = tuple[pa.Table, np.ndarray, np.ndarray]  # cells, the numbers of their rows, and their tickets
+type BatchWork[Outcome] = Callable[[pa.Table, int], Outcome]  # on a batch of cells, and the number of its first row
+type Draw = tuple[pa.Table, np.ndarray, np.ndarray]  # cells, the numbers of their rows, and their tickets
 
 
 class Stream(ABC):
@@ -28,13 +28,13 @@ class Stream(ABC):
         """The batches with only some of their columns."""
         return (cells.select(places) for cells in self.batches(step))
 
-    def map[Outcome](self, work: Work[Outcome], step: str) -> Iterator[Outcome]:
+    def map[Outcome](self, work: BatchWork[Outcome], step: str) -> Iterator[Outcome]:
         start = 0
         for cells in ahead(self.batches(step)):
             yield work(cells, start)
             start += len(cells)
 
-    def beside[Outcome](self, work: Work[Outcome], step: str) -> Iterator[tuple[pa.Table, Outcome]]:
+    def beside[Outcome](self, work: BatchWork[Outcome], step: str) -> Iterator[tuple[pa.Table, Outcome]]:
         return self.map(lambda cells, start: (cells, work(cells, start)), step)
 
     def sample(self, size: int, seed: int, with_far_rows: bool = False) -> tuple[pa.Table, np.ndarray]:
@@ -47,7 +47,7 @@ class Stream(ABC):
         extremes = Extremes(self.head.table if with_far_rows else pa.table({}))
         watcher = extremes.watcher
 
-        def draw(cells: pa.Table, start: int) -> tuple[Drawn, tuple[pa.Table, np.ndarray]]:
+        def draw(cells: pa.Table, start: int) -> tuple[Draw, tuple[pa.Table, np.ndarray]]:
             tickets = np.random.Generator(np.random.PCG64([seed, 1]).advance(start)).random(len(cells))
             rows, extreme = np.flatnonzero(tickets <= bound), watcher.extreme_rows(cells)
             return (cells.take(rows), start + rows, tickets[rows]), (cells.take(extreme), start + extreme)
@@ -64,7 +64,7 @@ class Stream(ABC):
         return extremes.joined_to(cells, rows)
 
 
-def _lowest(drawn: list[Drawn], size: int) -> Drawn:
+def _lowest(drawn: list[Draw], size: int) -> Draw:
     cells, rows, tickets = zip(*drawn, strict=True)
     kept = np.sort(np.argsort(np.concatenate(tickets))[:size])
     return pa.concat_tables(cells).take(kept), np.concatenate(rows)[kept], np.concatenate(tickets)[kept]

@@ -15,7 +15,7 @@ from covey.data.files.formats import Cells
 from covey.data.files.parquet import INT96_UNIT, in_schema, open_parquet, without_views
 from covey.data.limits import check_shape
 from covey.data.reading import Reading
-from covey.data.streams.base import Stream, Work
+from covey.data.streams.base import BatchWork, Stream
 from covey.data.streams.folders import folder_columns, refuse_table_formats
 from covey.errors import CoveyError
 from covey.progress import report
@@ -77,13 +77,13 @@ class ParquetStream(Stream):
                 report(step, start / (self.rows or 1))
                 yield cells
 
-    def map[Outcome](self, work: Work[Outcome], step: str) -> Iterator[Outcome]:
+    def map[Outcome](self, work: BatchWork[Outcome], step: str) -> Iterator[Outcome]:
         if not self._spread:
             return super().map(work, step)
         found = self._spread(lambda piece: [work(*each) for each in piece.batches()], self.pieces, step)
         return (outcome for outcomes in found for outcome in outcomes)
 
-    def beside[Outcome](self, work: Work[Outcome], step: str) -> Iterator[tuple[pa.Table, Outcome]]:
+    def beside[Outcome](self, work: BatchWork[Outcome], step: str) -> Iterator[tuple[pa.Table, Outcome]]:
         return (
             zip(self.batches(step), self.map(work, step), strict=True) if self._spread else super().beside(work, step)
         )

@@ -7,7 +7,7 @@ from scipy.special import softmax
 
 from covey.methods.auto.candidates import AGREEMENT_ROWS, Candidates
 from covey.methods.auto.pool import FAMILIES, Pool, in_order_of_appearance
-from covey.methods.lloyd import nearest
+from covey.methods.centres.lloyd import nearest
 from covey.metrics.agreement import cross_table
 from covey.metrics.centres import cluster_means
 from covey.metrics.many import agreement_matrix

@@ -1,4 +1,9 @@
-"""The Auto estimator."""
+"""The Auto estimator, which runs these stages in turn.
+
+Once, in `_survey`: `views` scales a sample, `pool` partitions it in many ways, `features` describes each candidate,
+and `scorer` gives its odds. For each setting or link, in `_conclude`: `choice` picks a candidate and its runners-up,
+`segments` steps in where no groups show, `strays` finds noise and far groups, and `steering` applies the links.
+"""
 
 from collections.abc import Iterator
 from copy import copy
@@ -9,8 +14,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from covey.constraints.colouring import least_k
-from covey.data.copies import without_copies
 from covey.data.matrix import canonical_rows, sample_rows
+from covey.data.preparing.copies import without_copies
+from covey.docstrings import with_settings
 from covey.errors import CoveyError
 from covey.methods.auto.candidates import AGREEMENT_ROWS, Candidates
 from covey.methods.auto.choice import ALTERNATIVES, Alternative, after_a_vote, alternatives_to, backers_of, best_of
@@ -22,10 +28,10 @@ from covey.methods.auto.steering.affinity import Affinity
 from covey.methods.auto.steering.course import Course, Labelling, Unsteered
 from covey.methods.auto.steering.other_view import broken_links, signature, with_evidence
 from covey.methods.auto.strays import far_rows, with_far_groups, with_noise, without_slivers
-from covey.methods.base import ExemplarClusterer, Rule, Steerable
-from covey.methods.graph import sample_of
-from covey.methods.kmeans import KMeans, capped_note, optional_cluster_count
-from covey.methods.lloyd import nearest
+from covey.methods.base import ExemplarClusterer, Prototypes, Steerable
+from covey.methods.centres.kmeans import KMeans, capped_note, optional_cluster_count
+from covey.methods.centres.lloyd import nearest
+from covey.methods.neighbours.graph import subsample_of
 from covey.metrics.centres import cluster_means
 from covey.metrics.many import agreement_matrix
 from covey.parameters import parameter
@@ -38,6 +44,7 @@ _FEWEST_SAMPLED = 1000
 _FEWEST_ROWS = 8
 _OFF_CENTRE = 0.005  # the share of a picture's sample that may lie nearer to another cluster's mean
 _OFF_CENTRE_IN_A_TABLE = 0.015  # there, the nearest sampled row is itself a noisy guide
+_OFF_CENTRE_IN_ONE_CLUSTER = 0.05  # how much more of a single cluster may
 _LINKS_FOR_A_VIEW = 2  # it must keep so many more of them than the present start does
 _ANOTHER_VIEW = 0.9  # the ARI with the present result below which it is worth offering
 
@@ -49,6 +56,7 @@ class _Started(NamedTuple):
     notes: list[str]
 
 
+@with_settings
 @dataclass(eq=False, repr=False)
 class Auto(Steerable, ExemplarClusterer):
     """The right clusters with no settings, and the right question to ask next.
@@ -59,8 +67,23 @@ class Auto(Steerable, ExemplarClusterer):
 
     A link changes only the clusters of its rows, and every link holds. All settings and links reuse the pool.
 
-    Fitted: `alternatives_` (labels of `exemplars_` before any link, the best first), `relations_` (of each to the
-    best: "best", "coarser", "finer" or "other") and `doubted_` (links that others outvote).
+    Attributes
+    ----------
+    alternatives_ : list of array
+        The best partition of `exemplars_` and its runners-up, before any link.
+    relations_ : list of str
+        How each of those relates to the best: "best", "coarser", "finer" or "other".
+    doubted_ : array of shape (n, 2)
+        The links that the other links speak against.
+
+    Examples
+    --------
+    >>> X, truth = covey.make_mixture(rows=2000, k=4, separation=10)
+    >>> model = covey.Auto(random_state=0).fit(X)
+    >>> model.n_clusters_
+    4
+    >>> model.steer(must_link=[(0, int((truth != truth[0]).argmax()))]).n_clusters_
+    3
     """
 
     title = "Auto"
@@ -116,8 +139,8 @@ class Auto(Steerable, ExemplarClusterer):
     def has_runners_up(self) -> bool:
         return len(self.alternatives_) > 1
 
-    def rule(self) -> Rule:
-        return self._rule or super().rule()
+    def prototypes(self) -> Prototypes:
+        return self._prototypes or super().prototypes()
 
     def suggest_pairs(self, count: int = 5) -> list[tuple[int, int]]:
         """Pairs of rows whose answer would tell most, the most useful first. None follows from the links so far."""
@@ -157,7 +180,7 @@ class Auto(Steerable, ExemplarClusterer):
     def _survey(self, X: np.ndarray) -> None:
         random = self._random()
         size = _sample_size(*X.shape)
-        self._sample = sample = sample_of(X, canonical_rows(X, size, random if size < len(X) else 0))
+        self._sample = sample = subsample_of(X, canonical_rows(X, size, random if size < len(X) else 0))
         pooled = without_copies(X, sample.rows)
         self._owners = sample.of_row[pooled]  # by row of the pool: its point of the sample
         self._places = np.empty(len(sample.points), int)
@@ -173,15 +196,21 @@ class Auto(Steerable, ExemplarClusterer):
                 self._far = self._far._replace(groups=[])
 
     def _bounds(self) -> tuple[int, int]:
-        low, high = (self.n_clusters,) * 2 if self.n_clusters else (self.min_clusters, self.max_clusters)
+        if self.n_clusters:
+            return self.n_clusters, self.n_clusters
+        low, high = self.min_clusters, self.max_clusters
         if low > high:
             raise CoveyError(f"The fewest clusters ({low}) cannot be more than the most ({high}).")
         return low, high
 
+    def _is_k_free(self) -> bool:
+        low, high = self._bounds()
+        return low == 1 and high >= MOST_K
+
     def _conclude(self, X: np.ndarray) -> None:
         low, high = self._bounds()
         self._course: Course | None = None
-        self._rule: Rule | None = None
+        self._prototypes: Prototypes | None = None
         self.doubted_ = np.empty((0, 2), int)
         ranked = self._ranked(low, high)
         self.alternatives_ = [each.labels[self._places] for each in ranked]
@@ -190,7 +219,7 @@ class Auto(Steerable, ExemplarClusterer):
             self._slice(X, low, high)
             return
         chosen = self._chosen(ranked)
-        if low == 1 and high >= MOST_K:
+        if self._is_k_free():
             self._follow(X, chosen, is_free=True)
             return
         # The user has bounded k, so no row is noise and no group is added. Links may need another start to keep it.
@@ -207,12 +236,9 @@ class Auto(Steerable, ExemplarClusterer):
         candidates = self._prior.with_k_between(low, high)
         if not np.isfinite(candidates.scores).any():
             return []
-        best, is_free = best_of(candidates), low == 1 and high >= MOST_K
-        if (
-            self.handy != "no"
-            and is_free
-            and needs_a_handy_split(candidates, self._silhouettes, best, self.handy == "rather")
-        ):
+        best = best_of(candidates)
+        may_be_handy = self.handy != "no" and self._is_k_free()
+        if may_be_handy and needs_a_handy_split(candidates, self._silhouettes, best, self.handy == "rather"):
             best = handy_split(candidates, self._silhouettes) or best
         return alternatives_to(best, candidates, self._pool.X)
 
@@ -237,10 +263,10 @@ class Auto(Steerable, ExemplarClusterer):
             self._last_start["start"] = last = self._started(X, labels, is_free, key)
         self._unsteered, self._backers, self.notes_ = last.unsteered, last.backers, list(last.notes)
         self.exemplars_, self.nearest_exemplars_ = self._sample.points, self._sample.of_row
-        self.labels_, self.exemplar_labels_, self._rule = last.unsteered.labelling
+        self.labels_, self.exemplar_labels_, self._prototypes = last.unsteered.labelling
         if len(self.links_.rows):
             self._course = course = Course(last.unsteered, self.links_)
-            self.labels_, self.exemplar_labels_, self._rule = course.labelling()
+            self.labels_, self.exemplar_labels_, self._prototypes = course.labelling()
             self.doubted_ = course.doubted
             if not np.array_equal(self.exemplar_labels_, last.unsteered.labelling.of_sample):
                 self._backers = []
@@ -252,13 +278,13 @@ class Auto(Steerable, ExemplarClusterer):
             if len(self._sample.rows) < len(X) or not self._pool.is_flat:  # in a whole picture, every mark is meant
                 labels = without_slivers(labels, graph)
             labels = with_noise(labels, graph)
-        self._rule, self.notes_ = None, []
+        self._prototypes, self.notes_ = None, []
         self._adopt(self._sample, labels[self._places])
         self._use_centres(X, _OFF_CENTRE if self._pool.is_flat else _OFF_CENTRE_IN_A_TABLE)
         if is_free:
             self._add_far_groups(X)
-        backers = backers_of(candidate, self._pool) if self.rule().labels.max() == candidate.max() else []
-        labelling = Labelling(self.labels_, self.exemplar_labels_, self.rule())
+        backers = backers_of(candidate, self._pool) if self.prototypes().labels.max() == candidate.max() else []
+        labelling = Labelling(self.labels_, self.exemplar_labels_, self.prototypes())
         unsteered = Unsteered(labelling, self._sample, self._owners, self._places, self._affinity)
         return _Started(key, unsteered, backers, self.notes_)
 
@@ -270,14 +296,20 @@ class Auto(Steerable, ExemplarClusterer):
         sizes = np.bincount(labels)
         centres = cluster_means(points, labels, sizes)
         misses = np.bincount(labels, nearest(points, centres) != labels)
-        if misses.sum() <= off_centre * len(labels) and (misses <= (off_centre + 0.05) * sizes).all():
-            self._rule, self.labels_ = Rule(centres, np.arange(len(centres)), np.ones(X.shape[1])), nearest(X, centres)
+        if (
+            misses.sum() <= off_centre * len(labels)
+            and (misses <= (off_centre + _OFF_CENTRE_IN_ONE_CLUSTER) * sizes).all()
+        ):
+            self._prototypes, self.labels_ = (
+                Prototypes(centres, np.arange(len(centres)), np.ones(X.shape[1])),
+                nearest(X, centres),
+            )
 
     def _add_far_groups(self, X: np.ndarray) -> None:
-        rule = with_far_groups(self.rule(), super().rule(), X, self._far.groups)
-        if rule.labels.max() > self.exemplar_labels_.max():
-            self._rule, self.labels_ = rule, self.labels_.copy()
-            self.labels_[self._far.suspects] = rule.label(X[self._far.suspects])
+        prototypes = with_far_groups(self.prototypes(), super().prototypes(), X, self._far.groups)
+        if prototypes.labels.max() > self.exemplar_labels_.max():
+            self._prototypes, self.labels_ = prototypes, self.labels_.copy()
+            self.labels_[self._far.suspects] = prototypes.label(X[self._far.suspects])
 
     def _slice(self, X: np.ndarray, low: int, high: int, wish: int = 1) -> None:
         """k-means, where no candidate has an allowed k and keeps the links."""
@@ -286,7 +318,7 @@ class Auto(Steerable, ExemplarClusterer):
         model = KMeans(k, random_state=self._random()).fit(X, None, links.must, links.cannot)
         self.exemplars_, self.exemplar_labels_ = model.cluster_centers_, np.arange(model.n_clusters_, dtype=np.int32)
         self.labels_, self.alternatives_, self.relations_ = model.labels_, [], []
-        self._rule, self._course, self._backers, self.notes_ = None, None, [], capped_note(k, model.n_clusters_)
+        self._prototypes, self._course, self._backers, self.notes_ = None, None, [], capped_note(k, model.n_clusters_)
 
 
 def _sample_size(rows: int, columns: int) -> int:

@@ -4,8 +4,8 @@ import numpy as np
 
 from covey.kernels.borders import border_scores
 from covey.methods.auto.pool import FAMILIES, FREE, SHARED, Pool
-from covey.methods.hills import Hills
-from covey.methods.valleys import valleys_between
+from covey.methods.density.modes import DensityModes
+from covey.methods.density.valleys import valleys_between
 from covey.metrics.centres import cluster_means, residuals
 from covey.metrics.many import distance_scores
 from covey.threads import parallel_map
@@ -42,7 +42,7 @@ def _of_each_alone(pool: Pool) -> Features:
     few = pool.labels[:, :_SILHOUETTE_ROWS]  # the rows are in random order
     silhouettes = distance_scores(pool.X[:_SILHOUETTE_ROWS], list(few)).silhouettes
     near = np.ascontiguousarray(pool.graph.near[:, 1:_BORDER_NEIGHBOURS])
-    peaks = [_peaks(each) for each in pool.hills]
+    peaks = [_peaks(each) for each in pool.modes]
 
     def score(place: int) -> dict[str, float]:
         labels = pool.labels[place]
@@ -91,13 +91,13 @@ def _of_silhouettes(labels: np.ndarray, silhouettes: np.ndarray) -> dict[str, fl
 def _of_density(pool: Pool, labels: np.ndarray, near: np.ndarray, peaks: list[np.ndarray]) -> dict[str, float]:
     found, scores = dict[str, float](), np.empty(len(_CUTS) + len(_BORDERS))
     for scale in (1, 3):
-        border_scores(labels, near, pool.hills[scale].density, scores)
+        border_scores(labels, near, pool.modes[scale].density, scores)
         found |= {
             f"{name} {scale}": value for name, value in zip(_BORDERS, _squashed(scores[len(_CUTS) :]), strict=True)
         }
     found |= {name: np.log(score + floor) for (name, floor), score in zip(_CUTS.items(), scores, strict=False)}
-    for scale, (hills, ends) in enumerate(zip(pool.hills, peaks, strict=True)):
-        is_inside, depths = labels[ends[:, 0]] == labels[ends[:, 1]], _log_depths(hills)
+    for scale, (modes, ends) in enumerate(zip(pool.modes, peaks, strict=True)):
+        is_inside, depths = labels[ends[:, 0]] == labels[ends[:, 1]], _log_depths(modes)
         found[f"deepest valley inside {scale}"] = depths[is_inside].max(initial=0)
         found[f"shallowest valley between {scale}"] = depths[~is_inside].min(initial=np.log1p(_DEEPEST))
         found[f"valleys per border {scale}"] = np.log1p((~is_inside).sum() / max(1, labels.max()))
@@ -172,8 +172,8 @@ def _of_its_k(pool: Pool, ks: np.ndarray) -> Features:
         "k": np.log(ks),
         "k is 2": ks == 2,
     }
-    for scale, hills in enumerate(pool.hills):
-        depths = np.pad(_log_depths(hills)[::-1], (1, ks.max() + 1))
+    for scale, modes in enumerate(pool.modes):
+        depths = np.pad(_log_depths(modes)[::-1], (1, ks.max() + 1))
         found |= {f"next valley {scale}": depths[ks], f"jump in valleys {scale}": depths[ks - 1] - depths[ks]}
     return found
 
@@ -202,21 +202,21 @@ def _of_the_table(pool: Pool, features: Features, ks: np.ndarray) -> dict[str, f
     }
     found |= {f"one cluster's {name}": features[name][0] for name in _FIT_SCORES}
     return found | {
-        f"deepest valley {scale}": _log_depths(each).max(initial=0) for scale, each in enumerate(pool.hills)
+        f"deepest valley {scale}": _log_depths(each).max(initial=0) for scale, each in enumerate(pool.modes)
     }
 
 
-def _log_depths(hills: Hills) -> np.ndarray:
-    return np.log1p(hills.depths.clip(0, _DEEPEST))
+def _log_depths(modes: DensityModes) -> np.ndarray:
+    return np.log1p(modes.depths.clip(0, _DEEPEST))
 
 
 def _squashed(value: np.ndarray) -> np.ndarray:
     return np.sign(value) * np.log1p(np.abs(value))
 
 
-def _peaks(hills: Hills) -> np.ndarray:
+def _peaks(modes: DensityModes) -> np.ndarray:
     """The densest points of the basins on both sides of each saddle."""
-    order = np.argsort(hills.density)
-    tops = np.empty(hills.basins.max() + 1, int)
-    tops[hills.basins[order]] = order
-    return tops[hills.saddles]
+    order = np.argsort(modes.density)
+    tops = np.empty(modes.basins.max() + 1, int)
+    tops[modes.basins[order]] = order
+    return tops[modes.saddles]

@@ -7,9 +7,9 @@ import numpy as np
 from covey.data.matrix import canonical_rows
 from covey.kernels.disjoint_set import components
 from covey.kernels.tree import build_tree
-from covey.methods.base import Rule
-from covey.methods.graph import Graph, Sample
-from covey.methods.neighbours import nearest_of, neighbours
+from covey.methods.base import Prototypes
+from covey.methods.neighbours.graph import Graph, Subsample
+from covey.methods.neighbours.search import nearest_of, neighbours
 from covey.methods.ssmd.levels import without_small
 from covey.methods.ssmd.rims import without_outliers
 from covey.metrics.centres import cluster_means, residuals
@@ -75,7 +75,7 @@ def _radii_of(X: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return np.sqrt(np.bincount(labels, residuals(X, cluster_means(X, labels, sizes), labels)) / sizes)
 
 
-def far_rows(X: np.ndarray, sample: Sample, loneliness: np.ndarray, is_coarse: np.ndarray) -> FarRows:
+def far_rows(X: np.ndarray, sample: Subsample, loneliness: np.ndarray, is_coarse: np.ndarray) -> FarRows:
     """Among the rows furthest from the sample, those that lie together. `loneliness` is by point of the sample."""
     is_outlying = loneliness > np.quantile(loneliness, 1 - _OUTLYING)
     inner, hosts = np.flatnonzero(~is_outlying), sample.of_row.astype(np.int32)
@@ -100,22 +100,25 @@ def far_rows(X: np.ndarray, sample: Sample, loneliness: np.ndarray, is_coarse: n
     return FarRows(groups, np.union1d(furthest, moved))
 
 
-def with_far_groups(rule: Rule, exemplars: Rule, X: np.ndarray, groups: list[FarGroup]) -> Rule:
+def with_far_groups(prototypes: Prototypes, exemplars: Prototypes, X: np.ndarray, groups: list[FarGroup]) -> Prototypes:
     """Each becomes a cluster, unless it is one already, or lies within reach of its nearest."""
     is_held = exemplars.labels >= 0
     if not groups or not is_held.any():
-        return rule
+        return prototypes
     radii = _radii_of(exemplars.points[is_held], exemplars.labels[is_held])
     for rows, host, gap in groups:
         points, host_label = X[rows[:_FAR_EXEMPLARS]], exemplars.labels[host]
-        own_label = np.bincount(rule.label(points) + 1).argmax() - 1
+        own_label = np.bincount(prototypes.label(points) + 1).argmax() - 1
         if own_label not in (-1, host_label) or gap <= _APART * radii[max(0, host_label)]:
             continue
-        # The host marks the edge of its cluster, which a rule of centres would put halfway to the group.
-        new, is_inside = rule.labels.max() + 1, np.linalg.norm(rule.points - points.mean(axis=0), axis=1) < gap / 2
-        labels = np.r_[np.where(is_inside, new, rule.labels), host_label, np.full(len(points), new)]
-        rule = rule._replace(points=np.vstack([rule.points, exemplars.points[host], points]), labels=labels)
-    return rule
+        # The host marks the edge of its cluster, which centres alone would put halfway to the group.
+        new = prototypes.labels.max() + 1
+        is_inside = np.linalg.norm(prototypes.points - points.mean(axis=0), axis=1) < gap / 2
+        labels = np.r_[np.where(is_inside, new, prototypes.labels), host_label, np.full(len(points), new)]
+        prototypes = prototypes._replace(
+            points=np.vstack([prototypes.points, exemplars.points[host], points]), labels=labels
+        )
+    return prototypes
 
 
 def _gatherings(X: np.ndarray, suspects: np.ndarray, gaps: np.ndarray) -> list[np.ndarray]:

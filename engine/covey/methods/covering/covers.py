@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from covey.methods.blocks import Blocks
+from covey.methods.centres.blocks import Blocks
 from covey.progress import checkpoint
 
 _GATHERED_CELLS = 1_000_000  # once so little is left, it is fetched rather than passed over again and again

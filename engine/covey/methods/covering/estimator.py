@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 
 from covey.data.matrix import affordable_rows
-from covey.methods import indices
+from covey.docstrings import with_settings
 from covey.methods.base import CentreClusterer
-from covey.methods.blocks import Blocks, lloyd_over
+from covey.methods.centres import indices
+from covey.methods.centres.blocks import Blocks, lloyd_over
+from covey.methods.centres.kmeans import capped_note, optional_cluster_count
+from covey.methods.centres.lloyd import Partition, largest_first, lloyd, nearest
 from covey.methods.covering.covers import cover
 from covey.methods.covering.steps import Step, merge_one, settle, split_one
-from covey.methods.kmeans import capped_note, optional_cluster_count
-from covey.methods.lloyd import Partition, largest_first, lloyd, nearest
 from covey.metrics.many import distance_scores
 from covey.parameters import parameter
 from covey.progress import report
@@ -23,13 +24,31 @@ _PATIENCE = 8
 _LEAST_IS_BEST = ("Davies-Bouldin", "SD")
 
 
+@with_settings
 @dataclass(eq=False, repr=False)
 class CoveringKMeans(CentreClusterer):
     """Start k-means from balls that cover the rows, and split and merge along a path of k.
 
     Davies-Bouldin, Dunn, the silhouette and SD choose k, unless `n_clusters` fixes it. The search runs on at most 5,000
-    rows, and Lloyd's phase on all. It never answers 1. Fitted: `covers_`, `path_` (a `Step` each),
-    `indices_` by `ks_`, and `seeds_`. Source: Zhang et al., Complexity, 2018.
+    rows, and Lloyd's phase on all. It never answers 1. Source: Zhang et al., Complexity, 2018.
+
+    Attributes
+    ----------
+    covers_
+        The balls that cover the searched rows.
+    path_ : list
+        Each split and merge, in order.
+    ks_, indices_
+        The numbers of clusters on the path, and each validity index at those.
+    seeds_ : array
+        The centres from which Lloyd's phase started.
+
+    Examples
+    --------
+    >>> X, truth = covey.make_mixture(rows=2000, k=4, separation=10)
+    >>> model = covey.CoveringKMeans(random_state=0).fit(X)
+    >>> model.n_clusters_
+    4
     """
 
     title = "Covering k-means"

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from covey.kernels.centres import cluster_sums
-from covey.methods.lloyd import Partition, lloyd
-from covey.methods.neighbours import nearest_of
-from covey.methods.starts import halves, split
+from covey.methods.centres.lloyd import Partition, lloyd
+from covey.methods.centres.starts import halves, split
+from covey.methods.neighbours.search import nearest_of
 from covey.metrics.centres import mean_radii, residuals
 
 

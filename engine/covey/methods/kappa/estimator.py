@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from covey.docstrings import with_settings
 from covey.errors import CoveyError
 from covey.methods.base import ExemplarClusterer
-from covey.methods.components import narrowed
-from covey.methods.graph import distinct_sample
+from covey.methods.centres.kmeans import most_clusters
 from covey.methods.kappa.members import ABSTAINING, PUBLISHED, TITLES, UNLIKE, member_labels
 from covey.methods.kappa.search import quality, search
-from covey.methods.kmeans import most_clusters
+from covey.methods.neighbours.components import narrowed
+from covey.methods.neighbours.graph import distinct_sample
 from covey.metrics.agreement import cross_table
 from covey.metrics.many import agreement_matrix
 from covey.parameters import parameter
@@ -23,13 +24,31 @@ _TWIN_POWER = 4
 _TIE = 1e-9  # of equally good subsets, the largest wins
 
 
+@with_settings
 @dataclass(eq=False, repr=False, kw_only=True)
 class KappaEnsemble(ExemplarClusterer):
     """Several methods cluster the rows at each k. The k where a subset of them agrees best wins, with its consensus.
 
     It tries k from 2 to the root of the rows, on a sample of 1,000. `threshold` and `members` only search the subsets
-    again. Fitted, each by `ks_`: `agreements_`, `subsets_`, `qualities_` and `mean_kappas_`. Source: Odebode, Tucker,
-    Arzoky and Swift, DATA 2022.
+    again. Source: Odebode, Tucker, Arzoky and Swift, DATA 2022.
+
+    Attributes
+    ----------
+    ks_ : array of int
+        The numbers of clusters that were tried. The attributes below have an entry for each.
+    agreements_
+        The Kappa of each pair of members.
+    subsets_, qualities_
+        The members that agree best, and that subset's quality.
+    mean_kappas_
+        The mean Kappa of the pairs.
+
+    Examples
+    --------
+    >>> X, truth = covey.make_mixture(rows=2000, k=4, separation=10)
+    >>> model = covey.KappaEnsemble(random_state=0).fit(X)
+    >>> model.n_clusters_
+    4
     """
 
     title = "Kappa ensemble"

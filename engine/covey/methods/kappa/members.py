@@ -12,15 +12,15 @@ from sklearn.preprocessing import normalize
 
 from covey.data.matrix import rounding_steps
 from covey.kernels.transfers import transfer_rows
-from covey.methods.components import narrowed
-from covey.methods.graph import Graph, distinct_sample, graph_of
-from covey.methods.hills import dimension_of, hills_of
-from covey.methods.lloyd import lloyd, nearest, plus_plus
-from covey.methods.medoids import clara, pam
-from covey.methods.merges import cut, linkage_of, ward_edges
-from covey.methods.mixture import Mixtures
-from covey.methods.starts import random_rows
-from covey.methods.xmeans import xmeans_path
+from covey.methods.centres.lloyd import lloyd, nearest, plus_plus
+from covey.methods.centres.medoids import clara, pam
+from covey.methods.centres.starts import random_rows
+from covey.methods.centres.xmeans import xmeans_path
+from covey.methods.density.modes import density_modes, dimension_of
+from covey.methods.mixtures.quick import Mixtures
+from covey.methods.neighbours.components import narrowed
+from covey.methods.neighbours.graph import Graph, distinct_sample, graph_of
+from covey.methods.trees.merges import cut, linkage_of, ward_edges
 from covey.metrics.centres import cluster_means
 from covey.threads import parallel_map
 
@@ -75,8 +75,8 @@ def member_labels(X: np.ndarray, ks: range, random: np.random.Generator) -> np.n
     def by_density(X: np.ndarray, count: int, adjacent: int, random: np.random.Generator) -> list[np.ndarray]:
         sample = distinct_sample(X, len(X), random)
         graph = graph_of(sample, count)
-        hills = hills_of(graph, count, adjacent, dimension_of(graph)).connected(graph)
-        return [hills.cut(k)[sample.of_row] for k in ks]
+        modes = density_modes(graph, count, adjacent, dimension_of(graph)).connected(graph)
+        return [modes.cut(k)[sample.of_row] for k in ks]
 
     def by_ward(random: np.random.Generator) -> list[np.ndarray]:
         merges = linkage_of(ward_edges(X, np.ones(len(X))), np.ones(len(X)))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from covey.methods.lloyd import Partition
+from covey.methods.centres.lloyd import Partition
 from covey.metrics.centres import mean_radii
 
 

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from covey.docstrings import with_settings
 from covey.methods.base import CentreClusterer
-from covey.methods.lloyd import lloyd
+from covey.methods.centres.lloyd import lloyd
 from covey.methods.rspce.balls import Balls, Ensemble, balls_of, merge_balls
 from covey.methods.rspce.blocks import LARGEST_SHARE, draw_blocks
 from covey.methods.rspce.inice import cluster_block
@@ -14,17 +15,33 @@ from covey.parameters import parameter
 from covey.threads import parallel_map
 
 
+@with_settings
 @dataclass(eq=False, repr=False, kw_only=True)
 class RSPCE(CentreClusterer):
     """Find the number of clusters from random blocks of rows, then label all rows by k-means.
 
-    Each block's density peaks become cluster balls. Balls that overlap are one cluster, and a cluster counts if
-    enough blocks found it. The search takes the same time on any number of rows, and grows with the square of
-    `block_size`. It suits round clusters; rings and bands are cut up or missed. Without valleys in the density
-    the answer is one cluster. Source: Mahmud et al., Journal of Big Data 10:40, 2023.
+    Each block's density peaks become cluster balls. Balls that overlap are one cluster, and a cluster counts if enough
+    blocks found it. The search takes the same time on any number of rows, and grows with the square of `block_size`. It
+    suits round clusters; rings and bands are cut up or missed. Without valleys in the density the answer is one
+    cluster. Source: Mahmud et al., Journal of Big Data 10:40, 2023.
 
-    Beside the usual attributes: `blocks_` (row numbers, a block per line), `block_k_`, `blocks_overlap_`, `balls_`
-    and `ensemble_`.
+    Attributes
+    ----------
+    blocks_ : array
+        The row numbers of each block, a block per line.
+    block_k_ : array of int
+        How many clusters each block found.
+    blocks_overlap_ : bool
+        Whether the table was too small for the blocks to have rows of their own.
+    balls_, ensemble_
+        The blocks' cluster balls, and the clusters that they merge into.
+
+    Examples
+    --------
+    >>> X, truth = covey.make_mixture(rows=20_000, k=4, separation=10)
+    >>> model = covey.RSPCE(random_state=0).fit(X)
+    >>> model.n_clusters_
+    4
     """
 
     title = "RSPCE"

@@ -4,9 +4,9 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from covey.kernels.tree import build_tree
-from covey.methods.components import narrowed
-from covey.methods.lloyd import Partition, lloyd
-from covey.methods.neighbours import neighbours
+from covey.methods.centres.lloyd import Partition, lloyd
+from covey.methods.neighbours.components import narrowed
+from covey.methods.neighbours.search import neighbours
 from covey.methods.rspce.shells import shells
 from covey.methods.rspce.valleys import Valleys
 

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from covey.docstrings import with_settings
 from covey.methods.base import ExemplarClusterer, Steerable
-from covey.methods.carry import carry_links
-from covey.methods.dbscan import min_points
-from covey.methods.graph import distinct_sample, graph_of
-from covey.methods.hills import Hills, dimension_of, hills_of
-from covey.methods.neighbours import nearest_of
+from covey.methods.density.dbscan import min_points
+from covey.methods.density.modes import DensityModes, density_modes, dimension_of
+from covey.methods.neighbours.carry import carry_links
+from covey.methods.neighbours.graph import distinct_sample, graph_of
+from covey.methods.neighbours.search import nearest_of
 from covey.methods.ssmd.levels import Levels, dbscan_by_level, joined_levels, printed_levels, without_small
 from covey.methods.ssmd.rims import sort_out_rims, without_outliers
 from covey.parameters import parameter
@@ -36,6 +37,7 @@ class GraphClusterer(ExemplarClusterer):
         self.k_distances_ = self._graph.k_distances(self.min_samples)
 
 
+@with_settings
 @dataclass(eq=False, repr=False, kw_only=True)
 class SSMD(Steerable, GraphClusterer):
     """Clusters of any shape and of unlike densities, steered by links.
@@ -44,8 +46,23 @@ class SSMD(Steerable, GraphClusterer):
     apart if a real valley or a cannot-link parts them. Links also choose how deep a valley must be, so a few of them
     settle clusters that they do not touch. Every link holds. It fits on at most 20,000 rows, and labels all.
 
-    Fitted, for the points in `exemplars_`: `k_distances_` and `levels_`. Source: "An Improved Clustering Algorithm
-    for Multi-Density Data".
+    Source: "An Improved Clustering Algorithm for Multi-Density Data".
+
+    Attributes
+    ----------
+    k_distances_ : array
+        For each point of `exemplars_`, the distance to its k-th nearest neighbour.
+    levels_
+        Each point's level of density, and each level's eps.
+
+    Examples
+    --------
+    >>> X, truth = covey.make_shapes("moons", separation=10)
+    >>> first, second = (truth == 0).nonzero()[0][:2], (truth == 1).nonzero()[0][:2]
+    >>> model = covey.SSMD(random_state=0)
+    >>> model = model.fit(X, must_link=[first, second], cannot_link=[(first[0], second[0])])
+    >>> bool(model.labels_[first[0]] == model.labels_[first[1]] != model.labels_[second[0]])
+    True
     """
 
     title = "SSMD"
@@ -85,7 +102,7 @@ class SSMD(Steerable, GraphClusterer):
         super()._survey(X)
         graph, count, dimension = self._graph, self.min_samples, dimension_of(self._graph)
         sizes = [(max(3, round(count * dense)), max(4, round(count * adjacent))) for dense, adjacent in _SCALES]
-        self._hills = parallel_map(lambda size: hills_of(graph, *size, dimension), sizes)
+        self._modes = parallel_map(lambda size: density_modes(graph, *size, dimension), sizes)
 
     def _conclude(self, X: np.ndarray) -> None:
         graph, links, least = self._graph, self.links_, self.min_samples
@@ -97,35 +114,35 @@ class SSMD(Steerable, GraphClusterer):
             self._adopt(self._sample, without_small(labels, graph.weights, least, points))
             return
         self.levels_ = joined_levels(self.k_distances_, self.level_threshold, 2 * least)
-        hills, depth = self._best_hills(must, cannot)
-        labels = self._absorb_small(self._part_at_necks(hills, depth, must, cannot))
+        modes, depth = self._best_modes(must, cannot)
+        labels = self._absorb_small(self._part_at_necks(modes, depth, must, cannot))
         labels = without_outliers(
             sort_out_rims(graph, labels, self.k_distances_, self.levels_, least), self.k_distances_
         )
         self._adopt(self._sample, carry_links(graph, labels, links, points) if len(links) else labels)
 
-    def _best_hills(self, must: np.ndarray, cannot: np.ndarray) -> tuple[Hills, float]:
+    def _best_modes(self, must: np.ndarray, cannot: np.ndarray) -> tuple[DensityModes, float]:
         """The usual scale and depth, unless others keep more of the links."""
-        usual = self._hills[0].natural_depth(_DEPTH)
-        best = (np.inf, self._hills[0], usual)
-        for scale, hills in enumerate(self._hills if len(must) + len(cannot) else []):
-            ends = hills.basins[must], hills.basins[cannot]
-            for depth in (hills.natural_depth(_DEPTH), *_DEPTH * _OTHER_DEPTHS):
-                together, apart = (hills.merged(depth)[each] for each in ends)
+        usual = self._modes[0].natural_depth(_DEPTH)
+        best = (np.inf, self._modes[0], usual)
+        for scale, modes in enumerate(self._modes if len(must) + len(cannot) else []):
+            ends = modes.basins[must], modes.basins[cannot]
+            for depth in (modes.natural_depth(_DEPTH), *_DEPTH * _OTHER_DEPTHS):
+                together, apart = (modes.merged(depth)[each] for each in ends)
                 broken = (together[:, 0] != together[:, 1]).sum() + (apart[:, 0] == apart[:, 1]).sum()
                 oddness = 0.3 * bool(scale) + (0.2 + abs(np.log(depth / _DEPTH))) * (depth in _DEPTH * _OTHER_DEPTHS)
                 cost = broken * _LINK_EVIDENCE + oddness
                 if cost < best[0]:
-                    best = cost, hills, depth
+                    best = cost, modes, depth
         return best[1:]
 
-    def _part_at_necks(self, hills: Hills, depth: float, must: np.ndarray, cannot: np.ndarray) -> np.ndarray:
+    def _part_at_necks(self, modes: DensityModes, depth: float, must: np.ndarray, cannot: np.ndarray) -> np.ndarray:
         """A cannot-link cuts the deepest valley between its rows, if that is more than a ripple."""
-        ripples, must, cannot = hills.merged(min(depth, _DEPTH / 3)), hills.basins[must], hills.basins[cannot]
-        clusters = hills.merged(depth)
+        ripples, must, cannot = modes.merged(min(depth, _DEPTH / 3)), modes.basins[must], modes.basins[cannot]
+        clusters = modes.merged(depth)
         must = must[clusters[must[:, 0]] == clusters[must[:, 1]]]
         cannot = cannot[ripples[cannot[:, 0]] != ripples[cannot[:, 1]]]
-        return hills.merged(depth, must, cannot)[hills.basins]
+        return modes.merged(depth, must, cannot)[modes.basins]
 
     def _absorb_small(self, labels: np.ndarray) -> np.ndarray:
         """A clump that is cut off from the graph, but too small to be a cluster, joins the nearest."""

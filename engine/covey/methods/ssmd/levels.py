@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from covey.kernels.disjoint_set import components
-from covey.methods.graph import Graph
+from covey.methods.neighbours.graph import Graph
 
 _BINS = 256
 _BANDWIDTH = 0.09  # in log k-distance, at the usual level threshold

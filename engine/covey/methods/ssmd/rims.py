@@ -3,7 +3,7 @@
 import numpy as np
 
 from covey.kernels.disjoint_set import components
-from covey.methods.graph import Graph
+from covey.methods.neighbours.graph import Graph
 from covey.methods.ssmd.levels import Levels
 from covey.metrics.agreement import cross_table
 
@@ -13,7 +13,7 @@ _OUTLIER = 10.0  # times its cluster's median k-distance
 
 
 def sort_out_rims(graph: Graph, labels: np.ndarray, k_distances: np.ndarray, levels: Levels, least: int) -> np.ndarray:
-    """Hills take in everything down their slopes. A large patch of a sparser level is no slope, and is given back.
+    """Modes take in everything down their slopes. A large patch of a sparser level is no slope, and is given back.
 
     It is a cluster if it lies against one host, and background noise if it runs between several.
     """

@@ -7,20 +7,36 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import minimum_spanning_tree
 
+from covey.docstrings import with_settings
 from covey.kernels.disjoint_set import components
 from covey.methods.base import Steerable
-from covey.methods.dbscan import knee, min_points, radius
+from covey.methods.density.dbscan import knee, min_points, radius
 from covey.methods.ssmd.estimator import GraphClusterer
 from covey.methods.ssmd.levels import Levels, dbscan_by_level, levels_from, without_small
 
 _NONE = np.empty((0, 2), int)
 
 
+@with_settings
 @dataclass(eq=False, repr=False, kw_only=True)
 class CDBSCAN(Steerable, GraphClusterer):
     """DBSCAN at one `eps`, in which must-links join clusters and the nearest merge first unless a cannot-link forbids.
 
     Source: Ruiz, Spiliopoulou and Menasalvas, 2007.
+
+    Attributes
+    ----------
+    eps_ : float
+        The radius in use.
+
+    Examples
+    --------
+    >>> X, truth = covey.make_shapes("moons", separation=10)
+    >>> first, second = (truth == 0).nonzero()[0][:2], (truth == 1).nonzero()[0][:2]
+    >>> model = covey.CDBSCAN(random_state=0)
+    >>> model = model.fit(X, must_link=[first, second], cannot_link=[(first[0], second[0])])
+    >>> bool(model.labels_[first[0]] == model.labels_[first[1]] != model.labels_[second[0]])
+    True
     """
 
     title = "C-DBSCAN"
@@ -41,12 +57,22 @@ class CDBSCAN(Steerable, GraphClusterer):
         self._adopt(self._sample, without_small(labels, graph.weights, self.min_samples, points))
 
 
+@with_settings
 @dataclass(eq=False, repr=False, kw_only=True)
 class SSDBSCAN(Steerable, GraphClusterer):
     """Each group of must-linked rows grows until the longest step on its way to another group.
 
-    Rows that no group reaches are noise. Cannot-links play no part, and with no must-links nothing stops the growth,
-    so it gives the connected parts of the graph. Source: Lelis and Sander, ICDM 2009.
+    Rows that no group reaches are noise. Cannot-links play no part, and with no must-links nothing stops the growth, so
+    it gives the connected parts of the graph. Source: Lelis and Sander, ICDM 2009.
+
+    Examples
+    --------
+    >>> X, truth = covey.make_shapes("moons", separation=10)
+    >>> first, second = (truth == 0).nonzero()[0][:2], (truth == 1).nonzero()[0][:2]
+    >>> model = covey.SSDBSCAN(random_state=0)
+    >>> model = model.fit(X, must_link=[first, second], cannot_link=[(first[0], second[0])])
+    >>> bool(model.labels_[first[0]] == model.labels_[first[1]] != model.labels_[second[0]])
+    True
     """
 
     title = "SSDBSCAN"
@@ -90,11 +116,19 @@ class SSDBSCAN(Steerable, GraphClusterer):
         self._adopt(self._sample, labels)
 
 
+@with_settings
 @dataclass(eq=False, repr=False, kw_only=True)
 class AADBSCAN(GraphClusterer):
     """DBSCAN per layer of density, where a row's layer is its depth in a tree that halves space.
 
     It follows the abstract of Kim et al. (2019), not their code. It takes no links.
+
+    Examples
+    --------
+    >>> X, truth = covey.make_mixture(rows=2000, k=4, separation=10)
+    >>> labels = covey.AADBSCAN(random_state=0).fit_predict(X)
+    >>> covey.metrics.agreement(truth, labels)["Homogeneity"] > 0.95
+    True
     """
 
     title = "AA-DBSCAN-style"

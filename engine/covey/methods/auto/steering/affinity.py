@@ -40,7 +40,7 @@ class Affinity:
         similarity = shared / (shared.sum(axis=1, keepdims=True) + np.bincount(labels + 1) - shared).clip(1)
         typicality = (self._members @ (similarity * self._votes[:, None]))[np.arange(count), labels + 1]
         interior = (labels[self.pool.graph.near] == labels[:, None]).mean(axis=1)
-        return typicality + _INTERIOR_BONUS * interior + _DENSITY_BONUS * np.tanh(self.pool.hills[2].density / 3)
+        return typicality + _INTERIOR_BONUS * interior + _DENSITY_BONUS * np.tanh(self.pool.modes[2].density / 3)
 
     @cached_property
     def _members(self) -> csr_array:

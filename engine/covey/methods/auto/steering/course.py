@@ -15,9 +15,9 @@ from covey.methods.auto.steering.classifier import column_weights, thinned
 from covey.methods.auto.steering.doubts import second_looks, votes_on
 from covey.methods.auto.steering.editor import Editor
 from covey.methods.auto.steering.questions import Questioner, Seeds
-from covey.methods.base import Rule
-from covey.methods.graph import Sample
-from covey.methods.neighbours import nearest_of
+from covey.methods.base import Prototypes
+from covey.methods.neighbours.graph import Subsample
+from covey.methods.neighbours.search import nearest_of
 from covey.metrics.labelling import by_size
 
 _MOST_SEEDS = 400
@@ -26,13 +26,13 @@ _MOST_SEEDS = 400
 class Labelling(NamedTuple):
     of_rows: np.ndarray
     of_sample: np.ndarray
-    rule: Rule
+    prototypes: Prototypes
 
 
 @dataclass(frozen=True, eq=False)
 class Unsteered:
     labelling: Labelling
-    sample: Sample
+    sample: Subsample
     owners: np.ndarray  # by point of the pool: its point of the sample
     places: np.ndarray  # and the other way round
     affinity: Affinity
@@ -62,7 +62,7 @@ class Course:
         if len(self.doubted):
             is_must, is_cannot = np.split(~self._votes.is_doubted, [len(links.must)])
             trusted = Links(len(points), links.must[is_must], links.cannot[is_cannot], links.named)
-        self._trusted, k = trusted, unsteered.labelling.rule.labels.max() + 1
+        self._trusted, k = trusted, unsteered.labelling.prototypes.labels.max() + 1
         self._editor = Editor(self._affinity, trusted, self.start, points[trusted.rows], self._origins(trusted.rows), k)
         self._editor.follow()
 
@@ -88,15 +88,15 @@ class Course:
         of_rows[self._trusted.rows] = editor.of_linked
         of_sample = editor.of_points[unsteered.places]
         of_sample[sample.of_row[sample.rows]] = of_rows[sample.rows]
-        rule = before.rule._replace(labels=wholes[before.rule.labels])
+        prototypes = before.prototypes._replace(labels=wholes[before.prototypes.labels])
         if len(split):  # centres cannot draw the new borders, but the points of far groups must stay
-            is_far = before.rule.labels > before.of_sample.max()
-            points = np.vstack([sample.points, rule.points[is_far]])
-            rule = rule._replace(points=points, labels=np.append(of_sample, rule.labels[is_far]))
+            is_far = before.prototypes.labels > before.of_sample.max()
+            points = np.vstack([sample.points, prototypes.points[is_far]])
+            prototypes = prototypes._replace(points=points, labels=np.append(of_sample, prototypes.labels[is_far]))
         numbered = by_size(of_rows)
         numbers = np.full(max(wholes.max(), of_rows.max()) + 2, -1, np.int32)
         numbers[of_rows] = numbered
-        return Labelling(numbered, numbers[of_sample], rule._replace(labels=numbers[rule.labels]))
+        return Labelling(numbered, numbers[of_sample], prototypes._replace(labels=numbers[prototypes.labels]))
 
     def _nearest_inside(self, cluster: int) -> np.ndarray:
         """By point. A row outside the sample may be nearest to a point across the border of its cluster."""

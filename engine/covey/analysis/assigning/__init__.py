@@ -1,0 +1,1 @@
+"""Known clusters for new rows, and who moved between them."""

@@ -1,0 +1,1 @@
+"""A prepared table on a plane."""

@@ -1,0 +1,1 @@
+"""Where a table comes from: a file, a sample, the generator or a drawing."""

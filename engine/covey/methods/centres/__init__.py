@@ -1,0 +1,1 @@
+"""k-means, its relatives, and the parts that they share."""

@@ -1,0 +1,1 @@
+"""Methods and measures that follow where the rows are dense."""

@@ -1,0 +1,1 @@
+"""Gaussian mixtures: the estimator, and the quick fits that searches use."""

@@ -1,0 +1,1 @@
+"""Nearest neighbours, their graph, and what is read from it."""
