@@ -2,6 +2,10 @@ import os
 
 import pytest
 
+# The tests start many short processes, which would each compile Covey's modules or optimise Java's hot code.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():

@@ -1,5 +1,5 @@
 import pytest
-from driver import CHROMIUM, Visitor, launch, serving
+from driver import CHROMIUM, Visitor, launch, new_context, serving
 from playwright.sync_api import sync_playwright
 
 
@@ -8,7 +8,7 @@ def browser():
     if not CHROMIUM:
         pytest.skip("Chromium is not installed")
     with sync_playwright() as playwright:
-        yield launch(playwright)
+        yield launch(playwright, "--js-flags=--no-turbofan --no-maglev")  # no page lives long enough to repay them
 
 
 @pytest.fixture(scope="session")
@@ -17,10 +17,18 @@ def url(browser):
         yield url
 
 
+@pytest.fixture(scope="session")
+def context(browser):
+    """Shared, so that the scripts are fetched and compiled once. Without its cookie, each visitor is a new one."""
+    return new_context(browser, reduced_motion="reduce")
+
+
 @pytest.fixture
-def visitor(browser, url):
-    visitor = Visitor(browser, url)
+def visitor(browser, url, context):
+    visitor = Visitor(browser, url, context=context)
     yield visitor
-    visitor.context.close()
+    for page in context.pages:
+        page.close()
+    context.clear_cookies()
     assert visitor.errors == []
     assert [each for each in visitor.requests if not each.startswith((url, "data:", "blob:"))] == []

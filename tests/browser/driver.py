@@ -43,16 +43,19 @@ def serving(*arguments, command=(sys.executable, "-m", "covey"), environment=Non
         server.wait()
 
 
-def launch(playwright):
-    return playwright.chromium.launch(executable_path=CHROMIUM, args=["--enable-unsafe-swiftshader"])
+def launch(playwright, *flags):
+    return playwright.chromium.launch(executable_path=CHROMIUM, args=["--enable-unsafe-swiftshader", *flags])
+
+
+def new_context(browser, theme="light", size=(1440, 900), **options):
+    return browser.new_context(viewport={"width": size[0], "height": size[1]}, color_scheme=theme, **options)
 
 
 class Visitor:
     def __init__(self, browser, url, path="", theme="light", size=(1440, 900), context=None):
         """With another visitor's `context`, it is a second tab of that browser."""
         self.url = url
-        viewport = {"width": size[0], "height": size[1]}
-        self.context = context or browser.new_context(viewport=viewport, color_scheme=theme)
+        self.context = context or new_context(browser, theme, size)
         self.context.set_default_timeout(60_000)
         self.page = self.context.new_page()
         self.requests, self.errors = [], []

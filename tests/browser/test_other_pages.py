@@ -46,6 +46,8 @@ def test_runners_up_and_questions(visitor):
     expect(visitor.headline).to_contain_text(other.split(": ")[1])
     visitor.press("Recommended: 5 clusters")
     visitor.go("Steer")
+    visitor.select("Method", "RSPCE")
+    visitor.press("Switch to")
     visitor.toggle("Ask me")
     visitor.toggle("Pairs of rows")
     for answer in ("Not sure", "Different", "Same"):

@@ -18,9 +18,8 @@ def steering(visitor, tmp_path, request):
     )
     visitor.upload(tmp_path / "four.csv")
     visitor.go("Steer")
-    visitor.select("Method", "RSPCE")
-    visitor.press("Switch to")
-    visitor.select("Method", request.param)
+    if request.param != "Auto":
+        visitor.select("Method", request.param)
     expect(visitor.headline).to_contain_text("4 clusters")
     marks = visitor.marks()
     visitor.drag((marks[ROW[0]][0] - 50, marks[ROW[0]][1] + 35), (marks[ROW[1]][0] + 60, marks[ROW[2]][1] - 35))

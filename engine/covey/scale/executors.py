@@ -6,6 +6,7 @@ import shutil
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -56,9 +57,10 @@ def session(master: str) -> Iterator[Any]:
 
 def on_executors(spark: Any) -> Spread:
     """It uses only DataFrames, because Spark Connect has no `sparkContext`."""
+    core_count = cache(partial(_core_count, spark))  # asked once, and only if there is work
 
     def spread(work: Callable[[Any], Any], items: Sequence[Any], step: str) -> Iterator[Any]:
-        per_job = _TASKS_PER_CORE * _core_count(spark)
+        per_job = _TASKS_PER_CORE * core_count()
         for start in range(0, len(items), per_job):
             report(step, start / len(items))
             yield from _run_job(spark, work, items[start : start + per_job])
@@ -68,7 +70,7 @@ def on_executors(spark: Any) -> Spread:
 
 def _core_count(spark: Any) -> int:
     """Spark cuts a range into a partition per core."""
-    return spark.range(1 << 16).selectExpr("spark_partition_id()").distinct().count()
+    return spark.range(1 << 16).selectExpr("spark_partition_id()").tail(1)[0][0] + 1
 
 
 def _run_job(spark: Any, work: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
@@ -83,7 +85,7 @@ def _run_job(spark: Any, work: Callable[[Any], Any], items: Sequence[Any]) -> li
                 yield pa.record_batch({"place": [task["place"]], "outcome": [pickle.dumps(outcome)]})
 
     tasks = pa.table({"place": range(len(items)), "item": [cloudpickle.dumps(item) for item in items]})
-    done = spark.createDataFrame(tasks).repartition(len(items)).mapInArrow(outcomes, "place long, outcome binary")
+    done = spark.createDataFrame(tasks).mapInArrow(outcomes, "place long, outcome binary")
     return [raised(pickle.loads(row.outcome)) for row in sorted(done.collect(), key=lambda row: row.place)]
 
 
