@@ -13,7 +13,6 @@ from driver import Visitor, launch, serving
 
 FOLDER = APP_FOLDER / "docs" / "images"
 SIZE = (1440, 900)
-COLOURS = 128  # a palette makes the files a third of the size
 
 
 def picture_of(visitor):
@@ -23,7 +22,7 @@ def picture_of(visitor):
 
 
 def save(visitor, name):
-    picture_of(visitor).quantize(COLOURS, Image.Quantize.FASTOCTREE).save(FOLDER / f"{name}.png", optimize=True)
+    picture_of(visitor).save(FOLDER / f"{name}.png", optimize=True)
 
 
 def the_guide(visitor):
@@ -52,7 +51,7 @@ def the_link_loop(visitor):
         middle = sum(own.values()) / len(own)
         visitor.click(min(own, key=lambda row: abs(own[row] - middle)))
         frames.append(picture_of(visitor))
-    first, *rest = (frame.quantize(COLOURS, Image.Quantize.FASTOCTREE) for frame in frames)
+    first, *rest = frames
     first.save(FOLDER / "steer.gif", save_all=True, append_images=rest, duration=[1200, 1000, 3000], loop=0)
 
 
