@@ -142,7 +142,7 @@ def _scores(scores: pd.DataFrame) -> None:
 
     plain_table(scores.apply(marked, axis=1).reset_index(names="Score"))
     st.caption(
-        "A star marks the best. "
+        "Where the runs differ, a star marks the best. "
         "Scores that need no reference favour round clusters, and compare fairly only under one preparation."
     )
 

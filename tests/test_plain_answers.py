@@ -196,3 +196,15 @@ def test_weights_that_were_fitted_on_other_features_are_refused(monkeypatch):
     monkeypatch.setattr(features, "_RELATIVE", features._RELATIVE[1:])
     with pytest.raises(RuntimeError, match="silhouette against the best"):
         Auto().fit(blobs([[0, 0], [9, 9]])[0])
+
+
+@pytest.mark.parametrize(
+    ("centres", "k", "they_are"),
+    [
+        ([[x, y] for x in range(0, 80, 20) for y in range(0, 60, 20)], 48, "They are segments of larger groups."),
+        ([[0, 0], [20, 0], [0, 20], [20, 20], [40, 0]], 6, "They are mostly distinct groups."),
+    ],
+)
+def test_the_heading_claims_no_more_than_its_evidence(centres, k, they_are):
+    recipe = Recipe(method="kmeans", settings={"n_clusters": k})
+    assert verdict_of(run(file_of(blobs(centres, 250)[0]), recipe)).headline == f"{k} clusters. {they_are}"

@@ -53,7 +53,7 @@ def test_evidence():
     X, truth = make_mixture(30_000, 2, 8)
     model = RSPCE(block_size=2000, random_state=0).fit(X)
     assert (evidence.k_by_blocks(model)[-1] == 8).all()
-    for known, source in ((truth, "reference labels"), (None, "held out")):
+    for known, source in ((truth, "column of labels"), (None, "held out")):
         reference = evidence.reference_for(model, X, known)
         check = evidence.check_ensembles(model, reference)[-1]
         assert source in reference.source and check.distances.ks_p > 0.9 and check.apn < 0.01 and check.adm < 0.1

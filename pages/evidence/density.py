@@ -28,7 +28,8 @@ def _levels(shown: Shown, projection: Projection) -> None:
     model = cast(GraphClusterer, shown.result.fitted)
     st.markdown(
         f"A row's k-distance is how far it must reach to find {model.min_samples} rows. A step in the sorted curve is "
-        f"a change of density. Here it gives **{counted(len(model.levels_.eps), 'level')}**. Each has its own radius."
+        f"a change of density. {model.title} finds **{counted(len(model.levels_.eps), 'level')}** of density here. "
+        "A level has one radius, and can hold many clusters, which gaps and thin places part."
     )
     levels, (left, right) = model.levels_.of_point[model.nearest_exemplars_], st.columns(2)
     with left:

@@ -36,6 +36,10 @@ def _curves(ks: np.ndarray, curves: dict[str, np.ndarray], k: int) -> None:
 def _kappa_curves(shown: Shown, projection: Projection) -> None:
     model = cast(KappaEnsemble, shown.result.fitted)
     if len(model.ks_):
+        st.caption(
+            "Kappa is 1 where two methods draw the same groups. A subset's quality adds up how far its pairs pass the "
+            "threshold. The number of clusters, k, runs along the bottom."
+        )
         curves = {"Quality of the best subset, by k": model.qualities_, "Its mean kappa": model.mean_kappas_}
         _curves(model.ks_, curves, model.ks_[model.best_])
 

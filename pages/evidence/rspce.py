@@ -37,7 +37,7 @@ def _balls(shown: Shown, projection: Projection) -> None:
 def _votes(shown: Shown, projection: Projection) -> None:
     model = _model(shown)
     st.markdown("**The number of clusters in each block.** Blue is above the ensemble's answer, and orange below.")
-    chart(k_heatmap({"I-niceDP": model.block_k_}, model.n_clusters_), "k-heatmap")
+    chart(k_heatmap({"Clusters": model.block_k_}, model.n_clusters_), "k-heatmap")
     st.markdown("**The answer from fewer blocks**, chosen at random. Where the band closes, more blocks add little.")
     found = wait_for("tab", ("k by blocks", shown.result.key), lambda: evidence.k_by_blocks(model))
     chart(k_by_blocks_figure(found), "k-by-blocks")
@@ -66,7 +66,8 @@ def _centres(shown: Shown, projection: Projection) -> None:
     ]
     plain_table(pd.DataFrame(rows))
     tests = (
-        "A p-value above 0.05 shows no difference. It is approximate, since the distances are not independent."
+        "KS compares the two curves, and Z their means. A p-value above 0.05 shows no difference. "
+        "It is approximate, since the distances are not independent."
         if can_test
         else f"With fewer than {evidence.FEWEST_CENTRES} centres there are too few distances for the KS and Z tests."
     )

@@ -60,9 +60,8 @@ def _columns(overview: Overview, names: dict[int, str]) -> list[Column]:
     for each in overview.figures:
         columns += _of_figures(each)
     for quantity, values in overview.medians:
-        columns.append(
-            (quantity.title, *_numbers(quantity, values, "The share." if quantity.is_rate else "The median."))
-        )
+        about = "The share." if quantity.is_rate else "The median, unless it is marked as a mean."
+        columns.append((quantity.title, *_numbers(quantity, values, about)))
     return columns
 
 
@@ -92,6 +91,6 @@ def _numbers(quantity: Compared, values: np.ndarray, about: str | None = None) -
     if quantity.notation.unit == "%":
         return values.round(2), st.column_config.NumberColumn(format="percent", step=0.01, help=about)
     size = np.nanmax(np.abs(values), initial=1e-6)
-    digits = int(np.clip(2 - np.floor(np.log10(size)), 0, 8))
+    digits = int(np.clip(2 - np.floor(np.log10(size)), 0, 8)) if np.nansum(values % 1) else 0
     format = "%d" if quantity.notation.is_year else "localized"
     return values.round(digits), st.column_config.NumberColumn(format=format, step=10.0**-digits, help=about)

@@ -21,6 +21,7 @@ from covey.errors import CoveyError
 from covey.figures.links import link_traces, named_traces, question_trace, rings_trace
 from covey.methods.base import CentreClusterer, Inquiring, Steerable
 from covey.methods.registry import DEFAULT_METHOD, METHODS
+from covey.wording import shortened
 from pages.server.workspace import Shown
 from pages.steer import ask, naming, whole
 from pages.steer import links as link_tools
@@ -44,6 +45,8 @@ _TOOLS = {
     "whole": ":material/call_split: Merge or split",
     "aside": ":material/content_cut: Set aside",
 }
+_WIDEST_CELL = 30  # characters that fit in the table beside the chart
+_MOST_TEXTS, _LONGEST_TEXT = 2, 600
 _HINTS = {
     "together": "Click two points that belong together.",
     "apart": "Click two points that belong apart.",
@@ -168,7 +171,7 @@ def _hint(shown: Shown, tool: str, asked: Sequence[int]) -> str:
         return _HINTS[tool]
     if len(asked) == 1 and shown.labels[asked[0]] not in shown.own_names:
         cluster = shown.short_name(shown.labels[asked[0]])
-        return f"Which group is the ringed row in? A new name goes to all of {cluster}."
+        return f"What do you call the ringed row's group? A new name goes to all of {cluster}, and becomes a button."
     questions = (
         "No question is left to ask.",
         "Which group is the ringed row in?",
@@ -214,6 +217,12 @@ def _side_by_side(shown: Shown, rows: Sequence[int]) -> None:
     names = cells.iloc[:, 0] if prepared.column_with("id") else "Row " + cells.iloc[:, 0]
     table = cells.iloc[:, 1:].T.set_axis(distinct_names(names.tolist()), axis=1)
     table.loc["(now in)"] = [shown.short_name(shown.labels[row]) for row in rows]
+    is_long = table.map(lambda cell: len(str(cell)) > _WIDEST_CELL).any(axis=1) & (table.index != "(now in)")
+    for column, texts in table[is_long].iloc[:_MOST_TEXTS].iterrows():  # a table would cut them off
+        for name, text in texts.items():
+            st.caption(safe(f"{column} of {name}"))
+            st.text(shortened(str(text), _LONGEST_TEXT), width="stretch")
+    table = table.drop(table.index[is_long][:_MOST_TEXTS])
     st.dataframe(
         table.iloc[np.roll(np.arange(len(table)), 1)],
         height="content" if len(table) <= 13 else 430,

@@ -50,7 +50,7 @@ def _standing(verdict: Verdict, result: Result) -> None:
             about = "Switch to k-means, where a slider sets the number of groups."
             act_button(label, lambda work: work.use_method("kmeans", n_clusters=k), help=about)
         elif result.k != verdict.recommended_k > 1:
-            act_button(f"Use the recommended {verdict.recommended_k}", Work.use_recommended, type="tertiary")
+            act_button(f"Switch to Auto's {verdict.recommended_k}", Work.use_recommended)
 
 
 def _links(result: Result) -> str:

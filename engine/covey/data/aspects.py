@@ -149,9 +149,7 @@ class Amounts(Aspect):
         return f"on {quoted(self.name)}" if is_sentence(self.name) else in_words(self.name)
 
     def typical(self, group: np.ndarray, numbers: np.ndarray) -> str:
-        # The median of a small count hides the difference: 0 children against 0.
-        head = numbers[:500]
-        if (head % 1 == 0).all() and np.ptp(numbers) <= 10:
+        if takes_a_mean(numbers):
             return f"mean {self.notation.show(group.mean())}"
         return self.notation.show(float(np.median(group)))
 
@@ -320,6 +318,12 @@ class Tags(Aspect):
         best = np.argsort(-leads, axis=1, kind="stable")[:, :_TAGS_PER_CLUSTER]
         chosen = list(dict.fromkeys(best.T.ravel().tolist()))[:most]
         return sorted(chosen, key=lambda place: (leads[:, place].argmax(), -leads[:, place].max()))
+
+
+def takes_a_mean(numbers: np.ndarray) -> bool:
+    """The median of a rating or a small count hides the difference: 0 children against 0."""
+    known = numbers[~np.isnan(numbers)]
+    return bool(len(known) and (known[:500] % 1 == 0).all() and np.ptp(known) < _MOST_STEPS)
 
 
 def rank_leads(numbers: np.ndarray, labels: np.ndarray) -> np.ndarray:

@@ -22,7 +22,8 @@ STYLE = """
 .covey-bar i { position: absolute; top: -3px; height: 15px; border-left: 1.5px solid; }
 """
 BAR_NOTE = (
-    "Values are medians, unless marked as means. Each bar is the cluster's share or rank, and its tick is all rows."
+    "Values are medians, unless marked as means. Each bar is the cluster's share or rank, and its tick is all rows. "
+    "“Mid” means that other clusters lie both above and below."
 )
 
 

@@ -22,7 +22,9 @@ _LEAVES = 60
 def kappa_heatmap(model: KappaEnsemble, k: int) -> go.Figure:
     """Shaded in the five bands of the paper's Table 2. The best subset is starred, and its pairs are bold."""
     kappas, subset = model.agreements_[k - 2], model.subsets_[k - 2]
-    names = [f"{'★ ' * bool(chosen)}{TITLES[name]}" for name, chosen in zip(model.members_, subset, strict=True)]
+    names = [
+        f"★ {TITLES[name]}" if chosen else TITLES[name] for name, chosen in zip(model.members_, subset, strict=True)
+    ]
     text = np.array(formatted(kappas), object)
     text[np.ix_(subset, subset)] = "<b>" + text[np.ix_(subset, subset)] + "</b>"
     return heatmap(np.ceil(kappas * 5).clip(1), names, names, text.tolist(), (1, 5.8))
@@ -46,7 +48,8 @@ def path_figure(path: list[Step], chosen: int) -> go.Figure:
     if chosen:
         top = max(step.inertia for step in path)
         traces.append(line([chosen] * 2, [0, top], f"k = {chosen}", line={"color": INK, "dash": "dot"}))
-    return figure_of(traces, axis("Number of clusters"), axis("Inertia"), 280)
+    whole_steps = len({len(step.centres) for step in path}) // 10 + 1
+    return figure_of(traces, axis("Number of clusters", dtick=whole_steps), axis("Inertia"), 280)
 
 
 def dendrogram_figure(model: Hierarchical, labels: np.ndarray, name_of_row: Callable[[int], str]) -> go.Figure:

@@ -89,20 +89,22 @@ def _on_the_lapsed(answer: Answer, overview: Overview, names: Mapping[int, str])
             name = quoted(names[answer.numbers[cluster]])
             typical = f"{in_words(title)} is typically {trait.inside}, against {trait.overall} overall"
             best = overview.numbers[_ends(overview, takings.means)[1]] if takings else answer.numbers[cluster]
-            if away := _away_as_long(answer, title, cluster, best):
-                first = f"the {counted(away, overview.noun)} of {quoted(names[best])} with as long an absence"
-                return [f"{name} has lapsed: for its {count}, {typical}. First win back {first}."]
+            away, days = _away_as_long(answer, title, cluster, best)
+            if away:
+                first = f"the {counted(away, overview.noun)} of {quoted(names[best])} for whom it is {days:,} or more"
+                return [f"{name} has stopped coming: for its {count}, {typical}. First win back {first}."]
             return [f"{name} is the one to win back: for its {count}, {typical}."]
     return []
 
 
-def _away_as_long(answer: Answer, recency: str, lapsed: int, number: int) -> int:
-    """How many of another cluster have been away longer than a quarter of the lapsed one."""
+def _away_as_long(answer: Answer, recency: str, lapsed: int, number: int) -> tuple[int, int]:
+    """How many of another cluster have been away as long as a quarter of the lapsed one, and how long that is."""
     frame, labels = answer.result.prepared.table.frame, answer.result.labels
     if recency not in frame or number == answer.numbers[lapsed]:
-        return 0
+        return 0, 0
     days, cluster = as_numbers(frame[recency]), list(answer.numbers).index(number)
-    return int((days[labels == cluster] >= np.nanquantile(days[labels == lapsed], 0.25)).sum())
+    least = int(np.nanquantile(days[labels == lapsed], 0.25))
+    return int((days[labels == cluster] >= least).sum()), least
 
 
 def _on_the_most_unusual(answer: Answer, overview: Overview, names: Mapping[int, str]) -> list[str]:
@@ -113,11 +115,11 @@ def _on_the_most_unusual(answer: Answer, overview: Overview, names: Mapping[int,
     gaps = np.linalg.norm(cluster_means(X, profiles.labels + 1, sizes.clip(1))[1:] - X.mean(axis=0), axis=1)
     cluster = int(np.argmax(gaps + (gaps.max() + 1) * (result.sizes >= _FEWEST)))
     traits = [
-        f"{each.phrase} ({each.inside} against {each.overall} overall)" for each, _ in profiles.lines(cluster)[:3]
+        f"{each.phrase}, at {each.inside} against {each.overall} overall" for each, _ in profiles.lines(cluster)[:3]
     ]
     if not traits:
         return []
     members = members_of(result, cluster)[:3]
     examples = f", such as {listed(members)}" if members else ""
     name, count = quoted(names[answer.numbers[cluster]]), counted(result.sizes[cluster], overview.noun)
-    return [f"{name} stands out most, with {listed(traits)}. It has {count}{examples}."]
+    return [f"{name} stands out most: {'; '.join(traits)}. It has {count}{examples}."]

@@ -13,7 +13,7 @@ from covey.analysis.describing.profiles import profile_rows, profiles_of
 from covey.analysis.pipeline.run import Prepared
 from covey.analysis.work.answer import Answer
 from covey.analysis.work.aside import SET_ASIDE
-from covey.data.aspects import Compared
+from covey.data.aspects import Compared, takes_a_mean
 from covey.data.names import words_of
 from covey.data.titles import Titles
 
@@ -97,7 +97,13 @@ def _overview(answer: Answer) -> Overview:
     medians = []
     for each in telling if len(figures) < 2 else []:
         groups = pd.Series(each.numbers).groupby(answer.labels[profile_rows(answer.result.labels)])
-        medians.append((each, groups.agg("mean" if each.is_rate else "median").reindex(numbers).to_numpy()))
+        if each.is_rate:
+            typical = groups.mean()
+        elif takes_a_mean(each.numbers):  # as on the cards
+            each, typical = each._replace(title=f"Mean {each.title}"), groups.mean()
+        else:
+            typical = groups.median()
+        medians.append((each, typical.reindex(numbers).to_numpy()))
     return Overview(numbers, counts[numbers - SET_ASIDE], figures, medians, _noun(prepared))
 
 

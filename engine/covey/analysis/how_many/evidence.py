@@ -79,14 +79,17 @@ def standing_of(result: Result, evidence: Evidence, most: int) -> Standing:
         names[choice].append(name)
     verb = "chooses" if len(names[k]) == 1 else "choose"
     sentences = [f"{len(names[k])} of {len(voters)} criteria and other methods {verb} {k}."]
-    loudest = sorted(others, key=lambda each: -len(names[each]))[:2]
+    loudest = sorted((each for each in others if each != most), key=lambda each: -len(names[each]))[:2]
     dissent = [f"{other} is the choice of {listed(names[other], 3)}" for other in loudest]
     if dissent:
         sentences.append(f"In dissent, {'; '.join(dissent)}.")
+    if most in others:
+        sentences.append(f"{listed(names[most], 3)} ran to the end of the range, which says little.")
     sentences += _tie(curves.get("Silhouette"), k)
     if others and support[others[0]] > support[k]:
         sentences += _why_they_differ(result, evidence, others[0])
-    return Standing(next((each for each in others if each < most), None), False, sentences)
+    seconded = [each for each in others if each in loudest and each < most and len(names[each]) > 1]
+    return Standing(next(iter(seconded), None), False, sentences)
 
 
 def _why_they_differ(result: Result, evidence: Evidence, favourite: int) -> list[str]:

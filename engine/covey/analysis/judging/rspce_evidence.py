@@ -69,7 +69,7 @@ def reference_for(model: RSPCE, X: np.ndarray, known: np.ndarray | None) -> Refe
         rows = rows[sample_rows(len(rows), _REFERENCE_ROWS)]
         _, labels, sizes = np.unique(known[rows], return_inverse=True, return_counts=True)
         labels = labels.astype(np.int32)
-        return Reference(X[rows], labels, cluster_means(X[rows], labels, sizes), "the centres of the reference labels")
+        return Reference(X[rows], labels, cluster_means(X[rows], labels, sizes), "your column of labels")
     held_out = np.ones(len(X), dtype=bool)
     held_out[model.blocks_] = False
     rows, source = np.flatnonzero(held_out), "k-means on rows held out from every block"

@@ -15,7 +15,7 @@ type Finding = Literal["distinct", "segments", "nothing"]
 FINDINGS = {"distinct": "distinct groups", "segments": "segments", "nothing": "no natural clusters"}
 _MOSTLY = 0.6  # of the clusters, or of the rows, must stand apart
 HANDY_K = 3
-_LARGE_ISLAND = 0.1  # of the rows
+_ONE_POPULATION = 0.9  # of the rows lie in clusters that blend into each other
 _TOO_FEW_ROWS = 30
 _FEWEST_IN_A_GROUP = 10
 
@@ -54,9 +54,7 @@ def _judge(result: Result, noise: int | None) -> Verdict:
     is_sizeable = result.sizes >= _FEWEST_IN_A_GROUP
     share_apart = max(result.sizes @ is_apart / result.sizes.sum(), np.mean(is_apart & is_sizeable))
     finding: Finding = "distinct" if share_apart >= _MOSTLY else "segments"
-    large_islands = int((np.bincount(islands, result.sizes) >= _LARGE_ISLAND * result.sizes.sum()).sum())
-    whole = f"{large_islands} distinct groups" if large_islands > 1 else "one population"
-    they_are = "They are distinct groups." if finding == "distinct" else f"They are segments of {whole}."
+    they_are = _they_are(finding, is_apart, np.bincount(islands, result.sizes))
     sentences = [_meaning(finding, is_apart), result.model.support_sentence()]
     if result.k != recommended_k > 1:
         sentences.append(f"Covey recommends {recommended_k}.")
@@ -68,6 +66,15 @@ def _judge(result: Result, noise: int | None) -> Verdict:
         caution = f"{result.fitted.title} finds no gap between any groups, so this is a split by k-means."
         return verdict._replace(caution=caution, slice_k=result.k)
     return verdict
+
+
+def _they_are(finding: Finding, is_apart: np.ndarray, island_sizes: np.ndarray) -> str:
+    """It does not count the islands, because that count depends on how finely the rows were cut."""
+    if finding == "distinct":
+        return "They are distinct groups." if is_apart.all() else "They are mostly distinct groups."
+    if island_sizes.max() >= _ONE_POPULATION * island_sizes.sum():
+        return "They are segments of one population."
+    return "They are segments of larger groups."
 
 
 def _among(result: Result) -> str:

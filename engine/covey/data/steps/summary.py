@@ -19,11 +19,15 @@ class Way(NamedTuple):
 
 
 WAYS = {
-    "recency": Way("Days since the last", "Days from the last order to the last day of {when}", needs_dates=True),
+    "recency": Way(
+        "Days since the last", "Days from the last order to the latest {when} in the file", needs_dates=True
+    ),
     "orders": Way("Number of orders", "How many different {order} there are, not counting returns"),
     "total": Way("Total", "The sum of {of}", "number"),
     "per-order": Way("Mean per order", "The sum of {of}, over the number of orders", "number"),
-    "tenure": Way("Days since the first", "Days from the first order to the last day of {when}", needs_dates=True),
+    "tenure": Way(
+        "Days since the first", "Days from the first order to the latest {when} in the file", needs_dates=True
+    ),
     "rows": Way("Number of rows", "How many rows there are"),
     "mean": Way("Mean", "The mean of {of}", "number"),
     "latest": Way("Latest", "The latest value of {of}", "any"),

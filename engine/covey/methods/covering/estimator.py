@@ -52,10 +52,10 @@ class CoveringKMeans(CentreClusterer):
     """
 
     title = "Covering k-means"
-    purpose = "finds its own k"
+    purpose = "finds k"
     summary = (
         "k-means that finds its own start and its own k, by covering, splitting and merging. "
-        "The tabs below the chart replay those steps."
+        "The tabs below the chart replay those steps. From Zhang et al., 2018."
     )
     uses_blocks = True
 
@@ -69,8 +69,8 @@ class CoveringKMeans(CentreClusterer):
     )
     min_cluster_size: int = parameter(
         5,
-        "Smallest cluster",
-        "Clusters with fewer rows are merged first.",
+        "Merge first under",
+        "Clusters with fewer rows are merged first. It orders the merges, and sets no least size for the result.",
         low=1,
         high=200,
         open_ended=True,

@@ -52,10 +52,10 @@ class KappaEnsemble(ExemplarClusterer):
     """
 
     title = "Kappa ensemble"
-    purpose = "methods vote on k"
+    purpose = "a vote on k"
     summary = (
         "Picks the number of clusters at which unlike methods agree best. "
-        "The tabs below the chart show which agree with which, at every number."
+        "The tabs below the chart show which agree with which, at every number. From Odebode et al., 2022."
     )
 
     threshold: float | str = parameter(

@@ -47,8 +47,8 @@ class RSPCE(CentreClusterer):
     title = "RSPCE"
     purpose = "samples vote on k"
     summary = (
-        "Finds the number of clusters by a vote of random samples. Best for round groups, at any size. "
-        "The tabs below the chart show each sample's clusters as balls, and its vote."
+        "Finds the number of clusters by a vote of random samples, called blocks. Best for round groups, at any size. "
+        "The tabs below the chart show each block's clusters as balls, and its vote. From Mahmud et al., 2023."
     )
     uses_blocks = True
 

@@ -112,6 +112,11 @@ class SSMD(Steerable, GraphClusterer):
             self.levels_ = printed_levels(self.k_distances_, self.level_threshold)
             labels = dbscan_by_level(graph, self.k_distances_, self.levels_, must, cannot)
             self._adopt(self._sample, without_small(labels, graph.weights, least, points))
+            if self.labels_.max() < 0:
+                levels = counted(len(self.levels_.eps), "level")
+                self.notes_.append(
+                    f"The paper's rule cuts the rows into {levels} of density, and none holds a cluster."
+                )
             return
         self.levels_ = joined_levels(self.k_distances_, self.level_threshold, 2 * least)
         modes, depth = self._best_modes(must, cannot)
