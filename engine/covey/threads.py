@@ -3,10 +3,14 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from contextvars import copy_context
+from functools import cached_property
+from threading import Lock
 from typing import Any
 
 from numba import config
+from threadpoolctl import ThreadpoolController
 
 from covey.progress import checkpoint, report
 
@@ -19,6 +23,32 @@ _MOST_SPANS = 64
 _WORK_PER_SPAN = 2_000_000
 _LONG_COLUMN = 5000  # rows
 _pool = ThreadPoolExecutor(max(1, THREADS - 1), thread_name_prefix="covey")
+
+
+class _SerialBlas:
+    """While any map runs, BLAS keeps to one thread. Its own threads would spin on the cores that the map is using."""
+
+    def __init__(self) -> None:
+        self._lock, self._maps = Lock(), 0
+
+    @cached_property
+    def _libraries(self) -> ThreadpoolController:
+        return ThreadpoolController().select(user_api="blas")
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._maps:
+                self._limit = self._libraries.limit(limits=1)
+            self._maps += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._maps -= 1
+            if not self._maps:
+                self._limit.restore_original_limits()
+
+
+_serial_blas = _SerialBlas()
 
 
 def parallel_map[Item, Outcome](
@@ -46,13 +76,15 @@ def parallel_map[Item, Outcome](
         finally:
             waiting.clear()  # after a failure, the other threads stop too
 
-    helpers = [_pool.submit(copy_context().run, drain) for _ in range(min(THREADS, len(items)) - 1)]
-    try:
-        drain()
-    finally:
-        for helper in helpers:
-            if not helper.cancel():
-                helper.result()
+    helper_count = min(THREADS, len(items)) - 1
+    with _serial_blas if helper_count > 0 else nullcontext():
+        helpers = [_pool.submit(copy_context().run, drain) for _ in range(helper_count)]
+        try:
+            drain()
+        finally:
+            for helper in helpers:
+                if not helper.cancel():
+                    helper.result()
     return [done[position] for position in range(len(items))]
 
 
