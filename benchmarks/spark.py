@@ -28,7 +28,8 @@ def tables():
 
 def ours(frame, k, seed):
     model = covey.CoveringKMeans(k, random_state=seed)
-    covey.spark.cluster(frame, model, covey.Prepare(scale="none")).agg(functions.max("cluster")).collect()
+    prepare = covey.Prepare(scale="none", roles={"*": "feature"})  # MLlib gets every column too
+    covey.spark.cluster(frame, model, prepare).agg(functions.max("cluster")).collect()
     return model.cluster_centers_
 
 

@@ -2,9 +2,13 @@ import numpy as np
 import pytest
 from helpers import ari
 from scipy.cluster.hierarchy import cophenet, is_valid_linkage, linkage
+from scipy.sparse.csgraph import minimum_spanning_tree
+from scipy.spatial.distance import cdist
 from sklearn import cluster, mixture
 
 import covey
+from covey.kernels.disjoint_set import components
+from covey.methods.trees.spanning import by_boruvka, by_prim
 from covey.progress import Cancelled, Watch, watching
 
 
@@ -23,6 +27,22 @@ def test_a_tree_with_repeated_rows_is_scipys(method, seed):
     expected = linkage(rows / rows.std(), method)
     assert is_valid_linkage(model.merges_)
     assert cophenet(model.merges_) == pytest.approx(cophenet(expected), abs=1e-9)
+
+
+@pytest.mark.parametrize("spanning", [by_prim, by_boruvka])
+@pytest.mark.parametrize("seed", range(8))
+def test_a_spanning_tree_is_as_short_as_scipys(spanning, seed):
+    """Every other table is rounded, and so is full of ties."""
+    X = blobs(seed, 2 + 130 * seed, 1 + seed // 2)
+    X = np.unique(X.round() if seed % 2 else X, axis=0)
+    distances = cdist(X, X)
+    cores = np.sort(distances, axis=1)[:, min(seed, len(X) - 1)]
+    reaches = np.maximum(distances, np.maximum.outer(cores, cores))
+    edges = spanning(X, cores)
+    ends = edges[:, :2].astype(int)
+    assert not components(len(X), ends).any()
+    assert edges[:, 2] == pytest.approx(reaches[*ends.T])
+    assert np.sort(edges[:, 2]) == pytest.approx(np.sort(minimum_spanning_tree(reaches).data))
 
 
 def test_ward_on_a_grid_of_ties_splits_the_whole_sum_of_squares():

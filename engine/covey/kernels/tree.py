@@ -126,7 +126,7 @@ def squared_gaps(tile: np.ndarray, lows: np.ndarray, highs: np.ndarray, node: in
 
 
 @helper
-def _near_and_far(point: np.ndarray, nodes: np.ndarray, lows: np.ndarray, node: int) -> tuple[int, int]:
+def near_and_far(point: np.ndarray, nodes: np.ndarray, lows: np.ndarray, node: int) -> tuple[int, int]:
     right, column = nodes[node, RIGHT], nodes[node, COLUMN]
     return (node + 1, right) if point[column] < lows[right, column] else (right, node + 1)
 
@@ -136,7 +136,7 @@ def leaves_of(queries: np.ndarray, nodes: np.ndarray, lows: np.ndarray, leaves: 
     for query in range(len(queries)):
         node = 0
         while nodes[node, RIGHT]:
-            node = _near_and_far(queries[query], nodes, lows, node)[0]
+            node = near_and_far(queries[query], nodes, lows, node)[0]
         leaves[query] = node
 
 
@@ -160,7 +160,7 @@ def nearest_rows(queries: np.ndarray, tree: Tree, indices: np.ndarray, distances
             if not bits_below(squared_gaps(tile, lows, highs, node), load(reach, 0)):
                 continue
             if nodes[node, RIGHT]:
-                waiting[height + 1], waiting[height] = _near_and_far(middle, nodes, lows, node)
+                waiting[height + 1], waiting[height] = near_and_far(middle, nodes, lows, node)
                 height += 2
                 continue
             for row in range(nodes[node, START], nodes[node, STOP]):

@@ -10,7 +10,8 @@ from covey.kernels.hierarchy import most_stable
 from covey.methods.base import ExemplarClusterer
 from covey.methods.density.dbscan import min_points
 from covey.methods.neighbours.graph import distinct_sample, graph_of
-from covey.methods.trees.merges import linkage_of, spanning_edges
+from covey.methods.trees.merges import linkage_of
+from covey.methods.trees.spanning import spanning_edges
 from covey.parameters import parameter
 
 _ROWS = 50_000

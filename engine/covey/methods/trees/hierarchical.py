@@ -9,7 +9,8 @@ from covey.docstrings import with_settings
 from covey.methods.base import ExemplarClusterer
 from covey.methods.centres.kmeans import capped_note, cluster_count
 from covey.methods.neighbours.graph import distinct_sample
-from covey.methods.trees.merges import cut, linkage_of, spanning_edges, ward_edges
+from covey.methods.trees.merges import cut, linkage_of, ward_edges
+from covey.methods.trees.spanning import spanning_edges
 from covey.parameters import parameter
 from covey.progress import report
 

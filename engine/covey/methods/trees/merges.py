@@ -3,14 +3,13 @@
 import numpy as np
 
 from covey.kernels.disjoint_set import components
-from covey.kernels.hierarchy import cheapest_merges, grow_spanning_tree, number_merges
+from covey.kernels.hierarchy import cheapest_merges, number_merges
 from covey.kernels.lanes import LANES
 from covey.kernels.tiles import to_tiles
 from covey.progress import report
 from covey.threads import parallel_map, spans
 
-_STEP = "Building the tree"
-_CELLS_PER_REPORT = 50_000_000
+STEP = "Building the tree"
 
 
 def cut(merges: np.ndarray, k: int) -> np.ndarray:
@@ -27,18 +26,6 @@ def linkage_of(edges: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return merges
 
 
-def spanning_edges(points: np.ndarray, cores: np.ndarray) -> np.ndarray:
-    """The minimum spanning tree, where no edge is shorter than the core distance of either end."""
-    count, tiles = len(points), to_tiles(points)
-    slots, edges = np.full((4, len(tiles) * LANES), np.inf), np.empty((count - 1, 4))
-    slots[0, :count], slots[1, :count] = np.arange(count), cores**2
-    steps = max(1, _CELLS_PER_REPORT // points.size)
-    for first in range(0, count - 1, steps):
-        report(_STEP, 1 - (1 - first / count) ** 2)
-        grow_spanning_tree(points, tiles, slots, edges, first, min(first + steps, count - 1))
-    return np.column_stack([edges[:, :2], np.sqrt(edges[:, 2])])
-
-
 def ward_edges(points: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Each round merges all the clusters that are each other's cheapest partner.
 
@@ -49,7 +36,7 @@ def ward_edges(points: np.ndarray, weights: np.ndarray) -> np.ndarray:
     partners, costs, is_stale = np.zeros(len(means), np.int64), np.empty(len(means)), np.ones(len(means), bool)
     edges = [np.empty((0, 3))]
     while len(means) > 1:
-        report(_STEP, 1 - (len(means) / len(points)) ** 2)
+        report(STEP, 1 - (len(means) / len(points)) ** 2)
         _find_partners(means, sizes, np.flatnonzero(is_stale), partners, costs)
         places = np.arange(len(means))
         first = np.flatnonzero((partners[partners] == places) & (places < partners))
