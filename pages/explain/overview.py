@@ -59,7 +59,7 @@ def _columns(overview: Overview, names: dict[int, str]) -> list[Column]:
     ]
     for each in overview.figures:
         columns += _of_figures(each)
-    for quantity, values in overview.medians:
+    for quantity, values in overview.typicals:
         about = "The share." if quantity.is_rate else "The median, unless it is marked as a mean."
         columns.append((quantity.title, *_numbers(quantity, values, about)))
     return columns

@@ -216,13 +216,14 @@ def _side_by_side(shown: Shown, rows: Sequence[int]) -> None:
     cells = row_cells(prepared, np.array(rows), 60)
     names = cells.iloc[:, 0] if prepared.column_with("id") else "Row " + cells.iloc[:, 0]
     table = cells.iloc[:, 1:].T.set_axis(distinct_names(names.tolist()), axis=1)
-    table.loc["(now in)"] = [shown.short_name(shown.labels[row]) for row in rows]
-    is_long = table.map(lambda cell: len(str(cell)) > _WIDEST_CELL).any(axis=1) & (table.index != "(now in)")
-    for column, texts in table[is_long].iloc[:_MOST_TEXTS].iterrows():  # a table would cut them off
-        for name, text in texts.items():
+    is_long = table.map(lambda cell: len(str(cell)) > _WIDEST_CELL).any(axis=1)
+    texts = table[is_long].iloc[:_MOST_TEXTS]  # a table would cut them off
+    for column, by_row in texts.iterrows():
+        for name, text in by_row.items():
             st.caption(safe(f"{column} of {name}"))
             st.text(shortened(str(text), _LONGEST_TEXT), width="stretch")
-    table = table.drop(table.index[is_long][:_MOST_TEXTS])
+    table = table.drop(texts.index)
+    table.loc["(now in)"] = [shown.short_name(shown.labels[row]) for row in rows]
     st.dataframe(
         table.iloc[np.roll(np.arange(len(table)), 1)],
         height="content" if len(table) <= 13 else 430,

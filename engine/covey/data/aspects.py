@@ -10,6 +10,7 @@ import numpy as np
 from scipy.stats import rankdata
 
 from covey.data.idioms import for_a_count, for_a_level, for_an_end, in_words
+from covey.data.leads import leads_by_ranks, middling_clusters, shares_and_leads
 from covey.data.notation import Notation
 from covey.wording import cited, is_sentence, quoted, share
 
@@ -17,8 +18,6 @@ _CUTS = 24
 _MOST_CONDITIONS = 30
 _SHOWN_LEVELS = 12
 _TAGS_PER_CLUSTER = 4
-_NEAR_AN_END = 0.15  # of the way from the lowest cluster to the highest, in ranks
-_MIDDLE_SAY = 0.7  # "mid" says less of a cluster than "high" does
 _MOST_STEPS = 11  # of a scale that is drawn step by step
 _MOST_RATES = 4
 
@@ -123,8 +122,8 @@ class Amounts(Aspect):
         sizes = np.bincount(labels + 1)
         groups = np.split(numbers[np.argsort(labels, kind="stable")], sizes.cumsum()[:-1])
         ranks = rankdata(numbers)
-        leads, overall = _leads_by_ranks(ranks, labels), self.typical(numbers, numbers).removeprefix("mean ")
-        middling, traits = _middling(ranks, labels, leads), {}
+        leads, overall = leads_by_ranks(ranks, labels), self.typical(numbers, numbers).removeprefix("mean ")
+        middling, traits = middling_clusters(ranks, labels, leads), {}
         for cluster, group in enumerate(groups[1:]):
             if len(group):
                 trait = self.trait(float(leads[cluster]), group, numbers)
@@ -320,40 +319,6 @@ class Tags(Aspect):
         return sorted(chosen, key=lambda place: (leads[:, place].argmax(), -leads[:, place].max()))
 
 
-def takes_a_mean(numbers: np.ndarray) -> bool:
-    """The median of a rating or a small count hides the difference: 0 children against 0."""
-    known = numbers[~np.isnan(numbers)]
+def takes_a_mean(known: np.ndarray) -> bool:
+    """Of numbers with no blanks. The median of a rating or a small count hides the difference: 0 children against 0."""
     return bool(len(known) and (known[:500] % 1 == 0).all() and np.ptp(known) < _MOST_STEPS)
-
-
-def rank_leads(numbers: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """By cluster: how much more often one of its rows is above one of the others than below."""
-    return _leads_by_ranks(rankdata(numbers), labels)
-
-
-def _leads_by_ranks(ranks: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    sizes = np.bincount(labels + 1)
-    mean_ranks = np.bincount(labels + 1, ranks) / sizes.clip(1)
-    return (2 * (mean_ranks - (len(ranks) + 1) / 2) / (len(ranks) - sizes).clip(1))[1:]
-
-
-def _middling(ranks: np.ndarray, labels: np.ndarray, leads: np.ndarray) -> dict[int, float]:
-    """The clusters that are near neither the lowest nor the highest, each with how narrow its ranks are."""
-    sizes = np.bincount(labels + 1)[1:]
-    means, squares = (np.bincount(labels + 1, each)[1:] / sizes.clip(1) for each in (ranks, ranks**2))
-    if np.count_nonzero(sizes) < 3 or not np.ptp(means[sizes > 0]):
-        return {}
-    places = (means - means[sizes > 0].min()) / np.ptp(means[sizes > 0])
-    is_at_an_end = np.where(leads > 0, places >= 1 - _NEAR_AN_END, places <= _NEAR_AN_END)
-    narrowness = 1 - np.sqrt((squares - means**2).clip(0)) / ranks.std()
-    reach = min(1.0, 2 * np.ptp(means[sizes > 0]) / len(ranks))  # the others must differ, for a middle to mean anything
-    return {each: float(_MIDDLE_SAY * narrowness[each] * reach) for each in np.flatnonzero(~is_at_an_end).tolist()}
-
-
-def shares_and_leads(counts: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """From counts and sizes with noise first: each cluster's shares, their lead over the rest, and those of all."""
-    totals, sizes = counts.sum(axis=0), sizes[:, None]
-    shares = counts / sizes.clip(1)
-    others = sizes.sum() - sizes
-    leads = np.where(others > 0, shares - (totals - counts) / others.clip(1), 0)
-    return shares[1:], leads[1:], totals / sizes.sum()

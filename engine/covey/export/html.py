@@ -67,7 +67,7 @@ def overview_table(overview: Overview, names: Mapping[int, str], colours: Mappin
     }
     for each in overview.figures:
         columns |= _figures_as_text(each)
-    columns |= {in_words(quantity.title): list(map(quantity.show, values)) for quantity, values in overview.medians}
+    columns |= {in_words(quantity.title): list(map(quantity.show, values)) for quantity, values in overview.typicals}
     rows = ["".join(tag("th", title[0].upper() + title[1:]) for title in ("Cluster", *columns))]
     for line, number in enumerate(overview.numbers.tolist()):
         name = f'<td><b style="color: {colours[number]}">■</b> {escape(names[number])}</td>'

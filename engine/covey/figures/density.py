@@ -38,8 +38,6 @@ def levels_figure(k_distances: np.ndarray, levels: Levels) -> go.Figure:
         if count <= _MOST_NAMED:
             style = {"color": colour_of(colour), "dash": "dot", "width": 1}
             traces.append(line([0, 1], [levels.eps[colour]] * 2, name, line=style, showlegend=False))
-    x, y = (
-        axis("Rows, densest first", tickformat=".0%"),
-        axis("k-distance", type="log", dtick="D2", minorloglabels="complete"),
-    )
+    x = axis("Rows, densest first", tickformat=".0%")
+    y = axis("k-distance", type="log", dtick="D2", minorloglabels="complete")
     return figure_of(traces, x, y, showlegend=count <= _MOST_NAMED, legend={"itemsizing": "constant"})

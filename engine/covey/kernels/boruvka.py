@@ -7,7 +7,7 @@ distance of either.
 import numpy as np
 
 from covey.kernels.jit import kernel
-from covey.kernels.lanes import LANES, bits_below, greater, load, lowest_bit, spread, store
+from covey.kernels.lanes import LANES, bits_below, bits_unequal, greater, load, lowest_bit, spread, store
 from covey.kernels.tiles import aligned, fill_tile, squared_distances
 from covey.kernels.tree import DEPTH, RIGHT, START, STOP, Tree, near_and_far, squared_gaps
 
@@ -56,8 +56,7 @@ def find_exits(
         while height:
             height -= 1
             node = waiting[height]
-            node_set = spread(node_sets[node])
-            lanes = bits_below(own, node_set) | bits_below(node_set, own)
+            lanes = bits_unequal(own, spread(node_sets[node]))
             if not lanes:
                 continue
             least = greater(greater(squared_gaps(tile, lows, highs, node), floor), spread(node_cores[node]))
@@ -70,8 +69,7 @@ def find_exits(
             for row in range(nodes[node, START], nodes[node, STOP]):
                 # A floor is at least the row's own core, and at most its true reach to another set.
                 reach = greater(greater(squared_distances(tile, X, np.uint64(row)), floor), spread(cores[row]))
-                other = spread(sets[row])
-                closer = bits_below(reach, load(bounds, 0)) & (bits_below(own, other) | bits_below(other, own))
+                closer = bits_below(reach, load(bounds, 0)) & bits_unequal(own, spread(sets[row]))
                 if closer:
                     store(found, 0, reach)
                 while closer:

@@ -69,8 +69,11 @@ def _if_below(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     return builder.select(builder.fcmp_ordered("<", a, b), then, otherwise)
 
 
-def _bits_below(builder: Any, a: Any, b: Any) -> Any:
-    return builder.zext(builder.bitcast(builder.fcmp_ordered("<", a, b), ir.IntType(LANES)), ir.IntType(64))
+def _bits_where(comparison: str) -> Callable[..., Any]:
+    def emit(builder: Any, a: Any, b: Any) -> Any:
+        return builder.zext(builder.bitcast(builder.fcmp_ordered(comparison, a, b), ir.IntType(LANES)), ir.IntType(64))
+
+    return emit
 
 
 def _sum(builder: Any, value: Any) -> Any:
@@ -88,7 +91,8 @@ multiply_add = _operation(_lanes(_lanes, _lanes, _lanes), _llvm("fmuladd"))
 if_below = _operation(_lanes(_lanes, _lanes, _lanes, _lanes), _if_below)
 lesser = _operation(_binary, lambda builder, a, b: _if_below(builder, a, b, a, b))
 greater = _operation(_binary, lambda builder, a, b: _if_below(builder, a, b, b, a))
-bits_below = _operation(types.int64(_lanes, _lanes), _bits_below)  # bit i is set where a[i] < b[i]
+bits_below = _operation(types.int64(_lanes, _lanes), _bits_where("<"))  # bit i is set where a[i] < b[i]
+bits_unequal = _operation(types.int64(_lanes, _lanes), _bits_where("!="))
 lowest_bit = _operation(types.int64(types.int64), lambda builder, bits: builder.cttz(bits, ir.IntType(1)(0)))
 
 

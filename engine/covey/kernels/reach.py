@@ -7,7 +7,7 @@ import numpy as np
 
 from covey.kernels.disjoint_set import root_of
 from covey.kernels.jit import helper, kernel
-from covey.kernels.lanes import LANES, bits_below, if_below, load, lowest_bit, spread, store
+from covey.kernels.lanes import LANES, bits_below, bits_unequal, if_below, load, lowest_bit, spread, store
 from covey.kernels.tiles import aligned, fill_tile, squared_distances
 from covey.kernels.tree import DEPTH, RIGHT, START, STOP, Tree, squared_gaps
 
@@ -88,7 +88,7 @@ def join_within(
                 continue
             if owners[node] >= 0:
                 owner = spread(root_of(parents, owners[node]))
-                lanes &= bits_below(load(sets, 0), owner) | bits_below(owner, load(sets, 0))
+                lanes &= bits_unequal(load(sets, 0), owner)
             if not lanes or not lanes & bits_below(squared_gaps(tile, lows, highs, node), spread(limit)):
                 continue
             if right:
@@ -101,7 +101,7 @@ def join_within(
                     near = lanes & bits_below(squared_distances(tile, X, np.uint64(row)), spread(limit))
                     while near:
                         own = spread(root_of(parents, row))
-                        near &= bits_below(load(sets, 0), own) | bits_below(own, load(sets, 0))
+                        near &= bits_unequal(load(sets, 0), own)
                         if not near:
                             break
                         lane = lowest_bit(near)

@@ -52,7 +52,7 @@ class Overview(NamedTuple):
     numbers: np.ndarray  # the clusters in order, and then noise and the rows set aside, if there are any
     sizes: np.ndarray
     figures: list[Figures]
-    medians: list[tuple[Compared, np.ndarray]]  # of the features that tell most
+    typicals: list[tuple[Compared, np.ndarray]]  # medians, means or shares of the features that tell most
     noun: str
 
     @property
@@ -70,7 +70,7 @@ class Overview(NamedTuple):
             columns[f"{title}, lift"] = each.lifts
             if each.shares is not None:
                 columns[f"{title}, share of total"] = each.shares
-        for quantity, values in self.medians:
+        for quantity, values in self.typicals:
             columns[f"{quantity.title}, {'rate' if quantity.is_rate else 'median'}"] = values
         return pd.DataFrame(columns, pd.Index(self.numbers, name="cluster"))
 
@@ -94,17 +94,17 @@ def _overview(answer: Answer) -> Overview:
     telling = [each for each in _telling(answer) if each.title not in shown][
         : _TYPICAL_COLUMNS if figures else _TYPICAL_COLUMNS + 2
     ]
-    medians = []
+    typicals = []
     for each in telling if len(figures) < 2 else []:
         groups = pd.Series(each.numbers).groupby(answer.labels[profile_rows(answer.result.labels)])
         if each.is_rate:
             typical = groups.mean()
-        elif takes_a_mean(each.numbers):  # as on the cards
+        elif takes_a_mean(each.numbers[~np.isnan(each.numbers)]):  # as on the cards
             each, typical = each._replace(title=f"Mean {each.title}"), groups.mean()
         else:
             typical = groups.median()
-        medians.append((each, typical.reindex(numbers).to_numpy()))
-    return Overview(numbers, counts[numbers - SET_ASIDE], figures, medians, _noun(prepared))
+        typicals.append((each, typical.reindex(numbers).to_numpy()))
+    return Overview(numbers, counts[numbers - SET_ASIDE], figures, typicals, _noun(prepared))
 
 
 def _quantities(prepared: Prepared, name: str) -> list[Compared]:

@@ -167,9 +167,9 @@ class _Answers(Amounts):
     def typical(self, group: np.ndarray, numbers: np.ndarray) -> str:
         """The level nearest to the mean, and the mean itself, which shows smaller differences."""
         level = self.notation.show(group.mean())
-        return (
-            super().typical(group, numbers) if level == f"{group.mean():.0f}" else f"{level} (mean {group.mean():.1f})"
-        )
+        if level == f"{group.mean():.0f}":
+            return super().typical(group, numbers)
+        return f"{level} (mean {group.mean():.1f})"
 
     def distribution(self, labels: np.ndarray, clusters: list[int]) -> Shares:
         return self._on_a_scale(list(self.levels), np.nan_to_num(self.numbers - 1).astype(int), labels, clusters)

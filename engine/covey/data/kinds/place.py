@@ -9,11 +9,12 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from covey.data.aspects import Amounts, Aspect, Boxes, Condition, Lines, Shares, Trait, Traits, rank_leads
+from covey.data.aspects import Amounts, Aspect, Boxes, Condition, Lines, Shares, Trait, Traits
 from covey.data.cells.values import as_numbers, type_of
 from covey.data.kinds.base import Axis, Kind, Scaling, Values, block_unit
 from covey.data.kinds.number import Number
 from covey.data.kinds.vector import block_of, usual_length
+from covey.data.leads import rank_leads
 from covey.data.names import LATITUDE, LONGITUDE, words_of
 from covey.data.notation import Notation, Ticks, emptiest_point, unwrapped
 from covey.errors import CoveyError

@@ -8,10 +8,11 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from covey.data.aspects import Aspect, Condition, Levels, Shares, Trait, Traits, rank_leads
+from covey.data.aspects import Aspect, Condition, Levels, Shares, Trait, Traits
 from covey.data.cells.clock import DAY
 from covey.data.cells.values import as_numbers, type_of
 from covey.data.kinds.base import Axis, Kind, Scaling, Values, block_unit
+from covey.data.leads import rank_leads
 from covey.data.notation import Notation, Ticks, emptiest_point, unwrapped
 from covey.wording import spoken
 

@@ -48,10 +48,11 @@ def by_boruvka(points: np.ndarray, cores: np.ndarray) -> np.ndarray:
         # The exits form one loop in each merged set, of equally long edges. Dropping one of them leaves a tree.
         targets = sets[ends[:, 1]]
         merged = components(set_count, np.column_stack([np.arange(set_count), targets]))
+        roots, new_sets = np.unique(merged, return_inverse=True)
         is_kept = np.ones(set_count, bool)
-        is_kept[_on_the_loop(targets, np.unique(merged))] = False
+        is_kept[_on_the_loop(targets, roots)] = False
         edges.append(np.column_stack([tree.rows[ends[is_kept]], np.sqrt(reaches[is_kept])]))
-        sets = np.unique(merged, return_inverse=True)[1][sets]
+        sets = new_sets[sets]
     return np.vstack(edges)
 
 
