@@ -99,7 +99,7 @@ def _opening(
     first = next(iter(overview.figures), None)
     notes = [
         *map(chance_in_words, overview.figures),
-        "Other columns give medians or shares." if overview.typicals else "",
+        "Other columns give medians or shares, unless marked as means." if overview.typicals else "",
     ]
     members = {
         names[answer.numbers[each]]: members_of(result, each)
